@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
-import { isIntrospectionType, isObjectType, Kind, parse, type GraphQLSchema } from 'graphql';
+import { isIntrospectionType, isObjectType, Kind, parse, type GraphQLField, type GraphQLSchema } from 'graphql';
 import { wrapResolver } from './execution.ts';
 import { bindCursorsToLists } from './list-identity.ts';
 import { connectionResolvers } from './paging.ts';
@@ -41,5 +41,17 @@ function createSchema(): GraphQLSchema {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
     for (const field of Object.values(type.getFields())) field.resolve = wrapResolver(field);
   }
+  wrapIntrospectionResolvers(executableSchema);
   return executableSchema;
+}
+
+/** graphql-js shares `__typename` and the introspection fields among all schemas, so the executor gets wrapped copies. */
+function wrapIntrospectionResolvers(target: GraphQLSchema): void {
+  const getField = target.getField.bind(target);
+  const copies = new Map<GraphQLField, GraphQLField>();
+  target.getField = (parentType, name) => {
+    const field = getField(parentType, name);
+    if (!field || !(name.startsWith('__') || parentType.name.startsWith('__'))) return field;
+    return copies.getOrInsertComputed(field, () => Object.create(field, { resolve: { value: wrapResolver(field) } }));
+  };
 }

@@ -28,6 +28,7 @@ import {
   setupLineSchema,
 } from './ndjson-schemas.ts';
 import { openRequestContext } from './open-request-context.ts';
+import { parseBooleanParameter, readQueryParameters } from './query-parameters.ts';
 
 type CorpusRequest = Request<{ name: string }>;
 type LineBatches = AsyncGenerator<Line[]>;
@@ -62,7 +63,7 @@ export function createCorpusRoutes(runtime: Runtime, settings: Settings): expres
 }
 
 async function postDocuments(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
-  const onDuplicate = getQueryParameter(request, 'onDuplicate') ?? 'refuse';
+  const { onDuplicate = 'refuse' } = readQueryParameters(request, ['onDuplicate']);
   const policy = DUPLICATE_POLICIES.find((known) => known === onDuplicate.toUpperCase());
   if (!policy) {
     throw createBadInputError(`Expected onDuplicate to be refuse, skip or replace, but got ${quoteText(onDuplicate)}.`);
@@ -79,7 +80,7 @@ async function postDocuments(context: RequestContext, request: CorpusRequest, li
 }
 
 async function postGroupings(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
-  const isDryRun = getBooleanParameter(request, 'dryRun');
+  const isDryRun = parseBooleanParameter('dryRun', readQueryParameters(request, ['dryRun']).dryRun);
   const { header, body } = await splitHeader(lines);
   if (!header) throw createBadInputError('Expected a first line that lists the groupings, but the body is empty.');
   const { groupings } = parseLine(groupingsLineSchema, header);
@@ -111,6 +112,7 @@ async function postGroupings(context: RequestContext, request: CorpusRequest, li
 }
 
 async function putCorpus(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
+  readQueryParameters(request, []);
   const { header, body } = await splitHeader(lines);
   if (!header) throw createBadInputError('Expected an export, but the body is empty.');
   const exportHeader = parseLine(exportHeaderSchema, header);
@@ -150,8 +152,9 @@ async function putCorpus(context: RequestContext, request: CorpusRequest, lines:
 }
 
 async function getExport(context: RequestContext, request: CorpusRequest, response: Response): Promise<void> {
-  const where = parseFilter(getQueryParameter(request, 'where'));
-  const includeTokens = getBooleanParameter(request, 'tokens');
+  const parameters = readQueryParameters(request, ['where', 'tokens']);
+  const where = parseFilter(parameters.where);
+  const includeTokens = parseBooleanParameter('tokens', parameters.tokens);
   let view = await context.requireCorpus(request.params.name);
   // Only a filter reads the stored terms.
   if (where) view = (await upgradeIndex(context, view)) ?? (await context.requireCorpus(request.params.name));
@@ -187,18 +190,6 @@ async function splitHeader(
 
 function addSource<Document extends object>(document: Document, { line, byteLength }: Line): Document {
   return Object.assign(document, { line, byteLength });
-}
-
-function getQueryParameter({ query }: CorpusRequest, name: string): string | undefined {
-  const value = query[name];
-  if (value === undefined || typeof value === 'string') return value;
-  throw createBadInputError(`Expected the query parameter ${name} at most once.`);
-}
-
-function getBooleanParameter(request: CorpusRequest, name: string): boolean {
-  const value = getQueryParameter(request, name) ?? 'false';
-  if (value === 'true' || value === 'false') return value === 'true';
-  throw createBadInputError(`Expected ${name} to be true or false, but got ${quoteText(value)}.`);
 }
 
 function hasField({ value }: Line, field: string): boolean {

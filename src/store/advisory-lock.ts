@@ -13,15 +13,17 @@ export interface LockHolder {
 /** Waits for at most `timeoutMs`, a positive integer, and resolves to whether the lock was acquired. */
 export async function acquireAdvisoryLock(query: Query, key: number, timeoutMs: number): Promise<boolean> {
   try {
-    // One implicit transaction. The wait is exempt from a `statement_timeout` that is set for the role or database.
+    // One implicit transaction. The wait is exempt from the timeouts that are set for the role or database.
+    // `transaction_timeout` exists from PostgreSQL 17.
     await query(
       raw(`
         SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = ${timeoutMs};
+        SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout';
         SELECT pg_advisory_lock(${WRITER_LOCK_CLASS}, (${key})::int)`),
     );
     return true;
   } catch (error) {
-    if ((error as { code?: string }).code === LOCK_NOT_AVAILABLE) return false;
+    if (((error as Error).cause as { code?: string } | undefined)?.code === LOCK_NOT_AVAILABLE) return false;
     throw error;
   }
 }

@@ -89,10 +89,10 @@ export class ServerConnector {
     await applySessionSettings(client, this.schema);
     // Makes closing a connection cancel its statement. A server on Windows rejects this setting.
     await client.query('SET client_connection_check_interval = 200').catch(() => {});
-    [backend] = (
-      await client.query<Backend>(`
-        SELECT pid, extract(epoch FROM backend_start)::text AS "startedAt" FROM pg_stat_get_activity(pg_backend_pid())`)
-    ).rows;
+    [backend] = await queryAsLoginRole<Backend>(
+      client,
+      `SELECT pid, extract(epoch FROM backend_start)::text AS "startedAt" FROM pg_stat_get_activity(pg_backend_pid())`,
+    );
   }
 
   /** Closes `client` if it awaits a response that its backend is not computing. */
@@ -135,11 +135,18 @@ async function isBackendActive(probe: pg.Client, backend: Backend | undefined): 
 
 /** Evaluates a boolean SQL `expression` on the backend's row of `pg_stat_activity`. False if there is no such row. */
 async function queryBackend(probe: pg.Client, { pid, startedAt }: Backend, expression: string): Promise<boolean> {
-  const { rows } = await probe.query<{ result: boolean | null }>(
-    `SELECT ${expression} AS result FROM pg_stat_activity WHERE pid = $1 AND extract(epoch FROM backend_start) = $2`,
-    [pid, startedAt],
+  const rows = await queryAsLoginRole<{ result: boolean | null }>(
+    probe,
+    `SELECT ${expression} AS result FROM pg_stat_activity
+     WHERE pid = ${pid} AND extract(epoch FROM backend_start) = ${pg.escapeLiteral(startedAt)}`,
   );
   return rows.length > 0 && rows[0].result !== false;
+}
+
+/** PostgreSQL hides a backend's state from every role but its login role, which `ALTER ROLE … SET role` replaces. */
+async function queryAsLoginRole<Row>(client: pg.Client, statement: string): Promise<Row[]> {
+  const results = await client.query(`SET LOCAL ROLE NONE; ${statement}`);
+  return [results].flat()[1].rows;
 }
 
 function createPool(config: pg.PoolConfig): pg.Pool {

@@ -9,6 +9,11 @@ interface DriverError {
 /** SQLSTATE classes of lost connections and shutdowns, Node's network codes, and Prisma's codes for the same. */
 const UNREACHABLE_CODE = /^(08|57P|25P03|28|3D|53[23]|E(?!RR_)[A-Z_]+$|P10|P2024|P2028|P2037)/;
 const UNREACHABLE_MESSAGE = /Connection terminated|connection error|not queryable|timeout (exceeded|expired)/i;
+const TIMEOUT_SETTINGS = new Map([
+  ['57014', 'statement_timeout'],
+  ['25P04', 'transaction_timeout'],
+  ['55P03', 'lock_timeout'],
+]);
 
 /** Rethrows an operational failure of the database as a `UserError`, and any other error unchanged. */
 export function throwDatabaseError(error: unknown): never {
@@ -25,8 +30,9 @@ export function throwDatabaseError(error: unknown): never {
   }
   if (code === '25006') throw createUnavailableError('The database is read-only, so it rejected the write.');
   if (code === '42P01') throw createIncompleteSchemaError(error);
-  if (code === '57014') {
-    throw new UserError('TIMEOUT', 'The database cancelled a statement. Check its statement_timeout setting.');
+  if (TIMEOUT_SETTINGS.has(code)) {
+    const text = `The database cancelled a statement. Check its ${TIMEOUT_SETTINGS.get(code)} setting.`;
+    throw new UserError('TIMEOUT', text, { cause: error });
   }
   if (code === '23505') {
     throw new UserError('CONFLICT', 'A concurrent request created a corpus with the same name.', { cause: error });
