@@ -51,6 +51,7 @@ export function addEditCommands(program: Command): void {
     .description('create a label scheme that is computed from a metadata field')
     .requiredOption('--field <name>', 'the metadata field')
     .addOption(createEnumOption('--interval <unit>', 'group dates by this interval', intervals).conflicts('width'))
+    .option('--time-zone <name>', 'first convert times with an offset to this IANA zone (default: dates as written)')
     .option('--width <number>', 'group numbers into buckets of this width', parseNumberOption)
     .action(createClientAction(async () => (await import('./commands/derive-labels.ts')).deriveLabels));
 }

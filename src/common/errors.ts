@@ -86,9 +86,18 @@ export function toPublicError(
   log: { error: (details: object, message: string) => void },
 ): { message: string; code: keyof typeof HTTP_STATUS; line?: number } {
   if (!(error instanceof UserError) || error.code === 'UNAVAILABLE') log.error({ err: error }, 'request failed');
+  if (isOutOfDescriptors(error)) {
+    return { message: 'The server has run out of file descriptors. Raise its limit (ulimit -n).', code: 'UNAVAILABLE' };
+  }
   if (error instanceof UserError) return { message: error.message, code: error.code, line: error.line };
   return {
     message: "Internal server error. The server's log has the details.",
     code: 'INTERNAL_SERVER_ERROR',
   };
+}
+
+/** Node, DuckDB and PGlite each report this in their own words. Other errors than UNAVAILABLE may quote user input. */
+function isOutOfDescriptors(error: unknown): boolean {
+  if (!(error instanceof Error) || (error instanceof UserError && error.code !== 'UNAVAILABLE')) return false;
+  return /E[MN]FILE|too many open files|no file descriptors/i.test(error.message) || isOutOfDescriptors(error.cause);
 }

@@ -60,11 +60,15 @@ export const groupingsLineSchema = z.strictObject({
 });
 
 const exportedGroupingFields = { createdAt: timeSchema, titles: z.array(z.tuple([z.string(), z.string()])) };
-const sourceSchema = z.strictObject({
-  field: z.string(),
-  interval: z.enum(CALENDAR_INTERVALS).nullish(),
-  width: z.number().nullish(),
-});
+const sourceSchema = z
+  .strictObject({
+    field: z.string(),
+    interval: z.enum(CALENDAR_INTERVALS).nullish(),
+    width: z.number().nullish(),
+    timeZone: z.string().nullish(),
+  })
+  // Exports of version 0.2.0 omit `timeZone`, and their dates are bucketed in UTC.
+  .transform((source) => ({ timeZone: source.interval ? 'UTC' : null, ...source }));
 
 export const exportHeaderSchema = z.object({
   format: z.literal(EXPORT_FORMAT.format, 'Expected a Corpuscope export'),

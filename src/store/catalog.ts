@@ -26,6 +26,7 @@ export interface SchemeSource {
   readonly field: string;
   readonly interval: string | null;
   readonly width: number | null;
+  readonly timeZone: string | null;
 }
 
 export interface GroupingRecord {

@@ -7,7 +7,7 @@ interface DriverError {
 }
 
 /** SQLSTATE classes of lost connections and shutdowns, Node's network codes, and Prisma's codes for the same. */
-const UNREACHABLE_CODE = /^(08|57P|25P03|28|3D|53[23]|E(?!RR_)[A-Z_]+$|P10|P2024|P2028|P2037)/;
+const UNREACHABLE_CODE = /^(08|57P|25P03|28|3D|53[023]|E(?!RR_)[A-Z_]+$|P10|P2024|P2028|P2037)/;
 const UNREACHABLE_MESSAGE = /Connection terminated|connection error|not queryable|timeout (exceeded|expired)/i;
 const TIMEOUT_SETTINGS = new Map([
   ['57014', 'statement_timeout'],

@@ -252,7 +252,33 @@ describe('derived label schemes', () => {
       '2026-02-30',
       2026,
     ];
-    expect(await deriveLabels({ interval }, values)).toEqual([...expected, null, null]);
+    expect(await deriveLabels({ interval, timeZone: 'UTC' }, values)).toEqual([...expected, null, null]);
+  });
+
+  test.each([
+    [undefined, ['2024-01-01', '2024-06-30', '2024-06-30']],
+    ['Asia/Tokyo', ['2024-01-01', '2024-07-01', '2024-06-30']],
+    ['America/New_York', ['2023-12-31', '2024-06-30', '2024-06-30']],
+  ])('with the time zone %s, also after a restore', async (timeZone, expected) => {
+    const values = ['2024-01-01T00:00:00+01:00', '2024-06-30T23:30Z', '2024-06-30 23:30'];
+    const corpus = await createCorpus(
+      server,
+      values.map((value) => ({ text: '', metadata: { value } })),
+    );
+    await corpus.write('deriveLabelScheme', { name: 'day', source: { field: 'value', interval: 'DAY', timeZone } });
+    expect(await listLabels(corpus)).toEqual(expected);
+    expect(await listLabels(await corpus.copy())).toEqual(expected);
+  });
+
+  test.each([
+    [{ interval: 'MONTH' }, [null, 'Mon, 1 Jan 2024'], /ISO 8601 date.*--date-format.*"Mon, 1 Jan 2024"/],
+    [{ interval: 'MONTH' }, [1704067200], /such as 1704067200/],
+    [{ width: 10 }, ['12 kg'], /a number.*"12 kg"/],
+    [{}, [{ a: 1 }], /such as {"a":1}/],
+    [{ interval: 'DAY', timeZone: 'Mars/Olympus' }, ['2024-01-01'], /IANA.*"Mars\/Olympus"/],
+    [{ timeZone: 'UTC' }, ['2024-01-01'], /`interval` with `timeZone`/],
+  ])('the source %j is rejected for %j', async (source, values, message) => {
+    await expect(deriveLabels(source, values)).rejects.toThrow(message);
   });
 
   test('it follows document writes, also after a restore, and is never the default by itself', async () => {

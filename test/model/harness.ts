@@ -45,7 +45,7 @@ const STORED_STATE_QUERY = `{ corpora { nodes {
   groupings {
     id name unassignedCount
     groups { nodes { id name title isNoise documents(first: 100) { totalCount nodes { key } } } }
-    ... on LabelScheme { isDefault isMultiLabel source { field interval width } }
+    ... on LabelScheme { isDefault isMultiLabel source { field interval timeZone width } }
     ... on ClusteringRun { algorithm params metrics tags notes }
   }
 } } }`;

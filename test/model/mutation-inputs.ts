@@ -198,10 +198,15 @@ export const MUTATION_INPUTS: Record<string, (inputs: InputGenerator) => object>
   deriveLabelScheme(inputs) {
     const { drawInteger, pick } = inputs.random;
     const [interval, width] = [pick(INTERVALS), injectFault(inputs, pick([0.5, 4, 1000]), pick([0, -1]), 0.1)];
-    const source = pick([{ field: inputs.pickMetadataField() }, { field: 'day', interval }, { field: 'year', width }]);
+    const timeZone = pick([null, 'UTC', 'America/New_York']);
+    const source = pick([
+      { field: inputs.pickMetadataField() },
+      { field: 'day', interval, timeZone },
+      { field: 'year', width },
+    ]);
     return {
       name: injectFault(inputs, `derived${drawInteger(1, 20)}`, inputs.pickGrouping(), 0.05),
-      source: injectFault(inputs, source, { ...source, ...pick([{ interval }, { width }]) }, 0.15),
+      source: injectFault(inputs, source, { ...source, ...pick([{ interval }, { width }, { timeZone }]) }, 0.15),
     };
   },
   deleteLabelScheme: (inputs) => ({ name: injectFault(inputs, inputs.pickScheme(), inputs.pickRun(), 0.1) }),

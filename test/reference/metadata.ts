@@ -6,12 +6,13 @@ import { compareCodePoints } from './terms.ts';
 
 /** In the order of the enum `MetadataType`, which breaks ties. */
 const TYPES = ['STRING', 'NUMBER', 'BOOLEAN', 'DATE_TIME', 'LIST', 'OBJECT'];
+const OFFSET = /:\d\d(\.\d+)?[Z+-]/;
 
 /** Returns the UTC date and time that `value` denotes, or undefined if it is not an ISO 8601 string. */
 function parseDateTime(value: unknown) {
   if (typeof value !== 'string' || !/^\d{4}-\d\d-\d\d/.test(value)) return undefined;
   try {
-    return /:\d\d(\.\d+)?[Z+-]/.test(value)
+    return OFFSET.test(value)
       ? Temporal.Instant.from(value).toZonedDateTimeISO('UTC').toPlainDateTime()
       : Temporal.PlainDateTime.from(value);
   } catch {
@@ -24,7 +25,7 @@ function getType(value: unknown) {
   return Array.isArray(value) ? 'LIST' : (typeof value).toUpperCase();
 }
 
-const listValues = ({ documents }: Corpus, field: string) =>
+export const listValues = ({ documents }: Corpus, field: string) =>
   documents.map(({ metadata }) => metadata?.[field]).filter((value) => value != null);
 
 export function listMetadataFields(corpus: Corpus) {
@@ -73,8 +74,14 @@ export function createMetadataPredicate(corpus: Corpus, { field, oneOf, atLeast,
     (below == null || compareWithBound(metadata[field], below) < 0);
 }
 
-function formatDateBucket(time: Temporal.PlainDateTime, interval: string) {
-  const day = time.toPlainDate().toString();
+function toLocalDate(value: string, timeZone) {
+  if (!timeZone || !OFFSET.test(value)) return Temporal.PlainDate.from(/^[\d-]+/.exec(value)![0]);
+  const instant = parseDateTime(value)!.toZonedDateTime('UTC').epochMilliseconds;
+  return Temporal.PlainDate.from(new Date(instant).toLocaleDateString('sv', { timeZone }));
+}
+
+function formatDateBucket(time: Temporal.PlainDate, interval: string) {
+  const day = time.toString();
   return {
     YEAR: day.slice(0, 4),
     QUARTER: `${time.year}-Q${Math.ceil(time.month / 3)}`,
@@ -85,9 +92,10 @@ function formatDateBucket(time: Temporal.PlainDateTime, interval: string) {
 }
 
 /** Returns the labels of `document` in a scheme that is derived from `source`. */
-export function deriveLabels({ metadata }: Document, { field, interval, width }: NonNullable<Grouping['source']>) {
+export function deriveLabels({ metadata }: Document, source: NonNullable<Grouping['source']>) {
+  const { field, interval, width, timeZone } = source;
   const value = metadata?.[field];
-  if (interval) return getType(value) === 'DATE_TIME' ? [formatDateBucket(parseDateTime(value)!, interval)] : [];
+  if (interval) return getType(value) === 'DATE_TIME' ? [formatDateBucket(toLocalDate(value, timeZone), interval)] : [];
   if (width) return typeof value === 'number' ? [String(Math.floor(value / width) * width)] : [];
   return [value]
     .flat()

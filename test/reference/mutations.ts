@@ -5,7 +5,7 @@ import { createCorpusView } from './corpus-view.ts';
 import { evaluateAll, ExpectedId, requireObjectOrNull, requireValidInput, throwExpectedError } from './expectations.ts';
 import { filterDocuments } from './filters.ts';
 import { createGroupingView, createGroupView } from './grouping-view.ts';
-import { deriveLabels, requireMetadataField } from './metadata.ts';
+import { deriveLabels, listValues, requireMetadataField } from './metadata.ts';
 import {
   countByGroup,
   findByName,
@@ -252,6 +252,13 @@ const CORPUS_MUTATIONS: Record<string, (state: State, corpus: Corpus, args: any)
       () => requireMetadataField(corpus, source.field),
       () => requireValidInput(source.interval == null || source.width == null, '`interval` and `width` are both set'),
       () => requireValidInput(source.width == null || source.width > 0, '`width` is not positive'),
+      () => requireValidInput(source.timeZone == null || source.interval != null, '`timeZone` without `interval`'),
+      () =>
+        requireValidInput(
+          listValues(corpus, source.field).length === 0 ||
+            corpus.documents.some((document) => deriveLabels(document, source).length > 0),
+          'no value gives a label',
+        ),
     );
     scheme.source = { ...source };
     return createGroupingView(corpus, scheme);

@@ -19,7 +19,7 @@ export interface Grouping {
   groupNames: string[];
   /** The titles of its groups. A group without one may be absent. */
   titles: { name: string; title?: string | null }[];
-  source?: { field: string; interval?: string | null; width?: number | null };
+  source?: { field: string; interval?: string | null; width?: number | null; timeZone?: string | null };
   noise?: string | null;
   algorithm?: string | null;
   params?: any;

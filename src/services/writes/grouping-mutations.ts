@@ -10,7 +10,7 @@ import type { CorpusView } from '../runtime/corpus-view.ts';
 import type { RequestContext } from '../runtime/request-context.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import { assignGroups, type AssignmentChunks } from './assign-groups.ts';
-import { deriveLabels, toSchemeSource, type SchemeSourceInput } from './derived-labels.ts';
+import { createNoLabelError, deriveLabels, toSchemeSource, type SchemeSourceInput } from './derived-labels.ts';
 import type { WriteResult } from './execute-write.ts';
 import type { GroupingChangeSet } from './grouping-change-set.ts';
 import { toRunRecord, type RunAttributes } from './run-attributes.ts';
@@ -113,12 +113,18 @@ export async function deriveLabelScheme(
     const { view } = write;
     const changeSet = write.createGrouping({ name, source });
     await requireMetadataField(view, source.field);
+    let hasLabel = false;
+    let sampleValue: unknown;
     for await (const documents of readMetadataField(view.store, source.field)) {
       for (const { position, metadata } of documents) {
-        changeSet.assignGroups(position, deriveLabels(source, metadata));
+        const labels = deriveLabels(source, metadata);
+        changeSet.assignGroups(position, labels);
+        hasLabel ||= labels.length > 0;
+        sampleValue ??= metadata?.[source.field];
         if (shouldYield()) await yieldToEventLoop(view.signal);
       }
     }
+    if (!hasLabel && sampleValue != null) throw createNoLabelError(source, sampleValue);
   });
   return written.view;
 }

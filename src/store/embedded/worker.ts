@@ -7,7 +7,13 @@ import { syncDescriptor, toPrivateMode } from './file-system.ts';
 export type Request = Uint8Array | 'reset' | 'close';
 export type Reply = Uint8Array | 'ready' | { fatal: string };
 
+interface Fs {
+  lookupNode: (parent: object, name: string) => object;
+  destroyNode: (node: object) => void;
+}
+
 interface NodeFs {
+  node_ops: { mknod: (parent: object, name: string, mode: number) => object };
   stream_ops: { fsync?: (stream: { nfd: number; node: object }) => number };
   realPath: (node: object) => string;
   createNode: (parent: object, name: string, mode: number) => object;
@@ -25,6 +31,8 @@ const SETTINGS = {
   wal_recycle: 'off',
   wal_buffers: '4MB',
   shared_buffers: '64MB',
+  // The default of 1,000 would leave few of a process's usual 1,024 descriptors.
+  max_files_per_process: 128,
   // Messages can quote users' text.
   log_min_messages: 'fatal',
   log_min_error_statement: 'panic',
@@ -39,13 +47,23 @@ const IDLE_MESSAGE = Buffer.from('Z\0\0\0\x05I');
 const port = parentPort!;
 
 /**
- * Patches Emscripten's file system. It has no fsync, which would leave acknowledged writes in the page cache, and it
- * ignores PostgreSQL's umask, which would make files accessible to other users.
+ * Patches Emscripten's file system. It has no fsync, which would leave acknowledged writes in the page cache, it
+ * ignores PostgreSQL's umask, which would make files accessible to other users, and it remembers a file that it failed
+ * to create, which would make every retry fail with EEXIST.
  */
-function patchFileSystem({ NODEFS }: { NODEFS: NodeFs }): void {
+function patchFileSystem({ FS, NODEFS }: { FS: Fs; NODEFS: NodeFs }): void {
   NODEFS.stream_ops.fsync = ({ nfd, node }) => {
     NODEFS.tryFSOperation(() => syncDescriptor(nfd, NODEFS.realPath(node)));
     return 0;
+  };
+  const { mknod } = NODEFS.node_ops;
+  NODEFS.node_ops.mknod = (parent, name, mode) => {
+    try {
+      return mknod(parent, name, mode);
+    } catch (error) {
+      FS.destroyNode(FS.lookupNode(parent, name));
+      throw error;
+    }
   };
   const { createNode, doSetAttr } = NODEFS;
   NODEFS.createNode = (parent, name, mode) => createNode(parent, name, toPrivateMode(mode));
