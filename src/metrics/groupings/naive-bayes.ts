@@ -80,6 +80,18 @@ export class NaiveBayesClassifier {
     result.margins[position] = Math.abs(difference) <= getTolerance(bestScore) ? 0 : difference / Math.sqrt(termCount);
   }
 
+  /**
+   * Whether `ownGroup` scores at least as high as any other for the training document whose distinct terms are `terms`.
+   * False for noise, for no group (−1) and for a document that is skipped.
+   */
+  predictsOwnGroup(terms: Int32Array, ownGroup: number): boolean {
+    if (ownGroup < 0 || ownGroup === this.#noiseGroup || this.#table.groupSizes[ownGroup] === 1) return false;
+    if (this.#computeScores(terms, ownGroup) === 0) return false;
+    if (this.classCount < 2) return true;
+    const bestScore = this.#scores[this.#findBestGroup(ownGroup)];
+    return bestScore - this.#scores[ownGroup] <= getTolerance(bestScore);
+  }
+
   /** Fills `#scores`, with the document subtracted from `ownGroup`, and returns the number of its known terms. */
   #computeScores(terms: Int32Array, ownGroup: number): number {
     const { byTerm } = this.#table;

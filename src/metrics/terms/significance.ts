@@ -48,22 +48,30 @@ function listUpperTailWeights(a: number, b: number, c: number, d: number): numbe
  * returns a lookup function for that group's associations. `table` must contain the complete vocabulary.
  */
 export function* createQValueFunction(table: TermTable, group: number): Steps<(cells: Contingency2x2) => number> {
-  const termsByStatistic = yield* countTermsByChi2(table, group);
-  const termCount = termsByStatistic.values().reduce((sum, count) => sum + count, 0);
-  const qValues = new Map<number, number>();
-  let rank = termCount;
-  let qValue = 1;
-  for (const statistic of Float64Array.from(termsByStatistic.keys()).sort()) {
-    qValue = Math.min(qValue, computeChi2Tail(statistic, 1) * (termCount / rank));
-    qValues.set(statistic, qValue);
-    rank -= termsByStatistic.get(statistic)!;
-  }
+  const qValues = computeQValues(yield* countTermsByChi2(table, group));
   return (cells) => {
     const qValue = qValues.get(computeChi2(cells));
     if (qValue === undefined)
       throw new TypeError('Expected an association of the table and group passed to createQValueFunction.');
     return qValue;
   };
+}
+
+/**
+ * Returns the Benjamini–Hochberg q-value of each statistic, which has a χ² distribution with one degree of freedom.
+ * `testCountsByStatistic` has the number of tests with each.
+ */
+export function computeQValues(testCountsByStatistic: ReadonlyMap<number, number>): Map<number, number> {
+  const testCount = testCountsByStatistic.values().reduce((sum, count) => sum + count, 0);
+  const qValues = new Map<number, number>();
+  let rank = testCount;
+  let qValue = 1;
+  for (const statistic of Float64Array.from(testCountsByStatistic.keys()).sort()) {
+    qValue = Math.min(qValue, computeChi2Tail(statistic, 1) * (testCount / rank));
+    qValues.set(statistic, qValue);
+    rank -= testCountsByStatistic.get(statistic)!;
+  }
+  return qValues;
 }
 
 /** Counts terms by their χ² with `group`. For absent terms χ² depends only on df, so they are counted once per df. */
