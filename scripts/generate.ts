@@ -7,14 +7,18 @@ import * as typescript from '@graphql-codegen/typescript';
 import * as operations from '@graphql-codegen/typescript-operations';
 import * as resolvers from '@graphql-codegen/typescript-resolvers';
 import {
+  buildASTSchema,
   concatAST,
+  type DocumentNode,
   getOperationAST,
   isTypeDefinitionNode,
+  Kind,
   parse,
   print,
   separateOperations,
   stripIgnoredCharacters,
 } from 'graphql';
+import { declareVariables } from './declare-variables.ts';
 
 process.chdir(join(import.meta.dirname, '..'));
 const schema = parse(readFileSync('schema.graphql', 'utf8'));
@@ -68,15 +72,33 @@ async function generateResolverTypes(): Promise<void> {
   writeOutput(filename, source);
 }
 
+function readDocuments(directory: string): DocumentNode {
+  const paths = globSync(`${directory}/**/*.graphql`).sort();
+  return concatAST(paths.map((path) => parse(readFileSync(path, 'utf8'))));
+}
+
+/** Returns the operations under `directory`, with their variables declared, its fragments and those of src/common. */
+function readOperations(directory: string): DocumentNode {
+  const { definitions } = concatAST([...new Set(['src/common', directory])].map(readDocuments));
+  const fragments = definitions.filter(({ kind }) => kind === Kind.FRAGMENT_DEFINITION);
+  const typeSystem = buildASTSchema(schema);
+  const declaredOperations = readDocuments(directory)
+    .definitions.filter(({ kind }) => kind === Kind.OPERATION_DEFINITION)
+    .flatMap((operation) =>
+      Object.values(separateOperations({ kind: Kind.DOCUMENT, definitions: [operation, ...fragments] })),
+    )
+    .map((document) => declareVariables(typeSystem, document));
+  return { kind: Kind.DOCUMENT, definitions: [...declaredOperations, ...fragments] };
+}
+
 /**
  * For each operation `Name` in the .graphql files under `directory`, writes its types and a typed string constant,
  * `NameDocument`. The constants are strings so that a client does not have to load the graphql package.
  */
 async function generateOperations(directory: string): Promise<void> {
   const filename = `${directory}/generated/operations.ts`;
-  const documents = globSync(`${directory}/**/*.graphql`)
-    .sort()
-    .map((location) => ({ location, document: parse(readFileSync(location, 'utf8')) }));
+  const definitions = readOperations(directory);
+  const documents = [{ location: directory, document: definitions }];
   const types = await codegen({
     filename,
     schema,
@@ -85,7 +107,7 @@ async function generateOperations(directory: string): Promise<void> {
     pluginMap: { operations },
     config: { disableDescriptions: true, scalars: { JSON: 'unknown', DateTime: 'string' } },
   });
-  const operationsByName = separateOperations(concatAST(documents.map(({ document }) => document)));
+  const operationsByName = separateOperations(definitions);
   const constants = Object.entries(operationsByName).map(([name, document]) => {
     const type = name + (getOperationAST(document)!.operation === 'query' ? 'Query' : 'Mutation');
     const text = JSON.stringify(stripIgnoredCharacters(print(document)));
@@ -97,5 +119,6 @@ async function generateOperations(directory: string): Promise<void> {
 
 generatePrismaClient();
 await generateResolverTypes();
+await generateOperations('src/common');
 await generateOperations('src/cli');
 await generateOperations('src/report');

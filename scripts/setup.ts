@@ -18,8 +18,8 @@ const STEPS: Step[] = [
   {
     name: 'types',
     script: 'scripts/generate.ts',
-    inputs: ['schema.graphql', 'prisma/schema.prisma', 'src/graphql/models.ts', 'src/{cli,report}/**/*.graphql'],
-    outputs: ['src/{store,graphql,cli,report}/generated/**'],
+    inputs: ['schema.graphql', 'prisma/schema.prisma', 'src/graphql/models.ts', 'src/{common,cli,report}/**/*.graphql'],
+    outputs: ['src/{store,graphql,common,cli,report}/generated/**'],
   },
   {
     name: 'graphiql',

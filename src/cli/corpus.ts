@@ -1,6 +1,6 @@
 // Looks up a corpus, its groupings and their groups by the names given on the command line.
 import { createBadInputError, formatQuotedList, quoteText, UserError } from '../common/errors.ts';
-import { collectPages } from '../common/graphql-operation.ts';
+import { collectPages, requireResult } from '../common/graphql-operation.ts';
 import type { Client } from './client.ts';
 import {
   CorpusNamesDocument,
@@ -11,6 +11,7 @@ import {
 } from './generated/operations.ts';
 import { printToStderr } from './terminal.ts';
 
+export { requireResult };
 export type CorpusOutline = CorpusOutlineFragment;
 type GroupingOutline = CorpusOutline['groupings'][number];
 
@@ -88,12 +89,6 @@ export async function resolveGroupName(
   }
   const candidates = groups.map(({ name, title }) => ({ name: title ?? name }));
   throw createNotFoundError(`group of ${quoteText(grouping)} with the name or title`, nameOrTitle, candidates);
-}
-
-/** Unwraps a nullable field whose corpus and grouping existed when the command started. */
-export function requireResult<Result>(result: Result | null | undefined): Result {
-  if (result != null) return result;
-  throw new UserError('CONFLICT', 'The corpus or grouping was deleted or renamed while the command was running.');
 }
 
 export function createNotFoundError(noun: string, name: string, candidates: readonly { name: string }[]): UserError {

@@ -1,7 +1,7 @@
 // Converts `--metric` of `leaderboard` and `report` to the API's `orderBy` or `rankBy`.
 import { createBadInputError } from '../common/errors.ts';
+import type { AgreementMetric, AgreementScore, RunScore } from '../common/generated/operations.ts';
 import { AGREEMENT_METRICS } from '../metrics/agreement/agreement-metrics.ts';
-import type { AgreementMetric, AgreementScore, RunScore } from './generated/operations.ts';
 import { findMetric } from './metric.ts';
 
 export interface RankingOptions {

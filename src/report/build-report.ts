@@ -1,8 +1,9 @@
 import { createBadInputError, quoteText, UserError } from '../common/errors.ts';
+import type { GraphqlClient } from '../common/graphql-operation.ts';
 import { renderClusterCountSection } from './cluster-count-section.ts';
 import { renderClustersSection } from './clusters-section.ts';
 import { renderContingencySection } from './contingency-section.ts';
-import { CorpusReader, type ReportOptions, type RunQuery } from './corpus-reader.ts';
+import { CorpusReader, type ReportOptions } from './corpus-reader.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
 import { renderName } from './format.ts';
 import type { GroupingFragment } from './generated/operations.ts';
@@ -16,8 +17,8 @@ import { renderFrequentTermsSection, renderGroupTermsSection } from './terms-sec
 import { renderTrendSection } from './trend-section.ts';
 
 /** Builds one self-contained HTML page about a corpus, using only the public API. */
-export async function buildReport(runQuery: RunQuery, options: ReportOptions): Promise<string> {
-  const reader = new CorpusReader(runQuery, options);
+export async function buildReport(client: GraphqlClient, options: ReportOptions): Promise<string> {
+  const reader = new CorpusReader(client, options);
   const overview = await reader.fetchOverview();
   const findGrouping = (name: string | undefined): GroupingFragment | undefined =>
     overview.groupings.find((grouping) => grouping.name === name);

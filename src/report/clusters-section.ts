@@ -1,6 +1,6 @@
 import { formatCount, formatInteger, truncateEnd } from '../common/text-format.ts';
 import { formatDecimal, formatGroupName, formatPercent, renderName, truncateMiddle } from './format.ts';
-import type { ClusterFragment, GroupingFragment } from './generated/operations.ts';
+import type { GroupDescriptionFragment, GroupingFragment } from './generated/operations.ts';
 import {
   type Content,
   html,
@@ -15,7 +15,7 @@ import type { Ranking } from './ranking.ts';
 const MAX_TERM_COLUMNS = 32;
 const MAX_PASSAGE_LENGTH = 200;
 
-function renderTerms({ terms, size, representativeDocuments = [] }: ClusterFragment): Content {
+function renderTerms({ terms, size, representativeDocuments = [] }: GroupDescriptionFragment): Content {
   const items = (terms?.nodes ?? []).map(({ term, withTermInGroup }, index) => {
     const tooltip = `${term.text}: in ${formatInteger(withTermInGroup)} of ${formatCount(size, 'document')}`;
     return html`${index > 0 && ', '}<bdi class="term" title="${tooltip}"
@@ -39,7 +39,11 @@ function describeRank(runName: string, { entries, metricName }: Ranking): Conten
   return `This run ranks ${entry.rank} of ${formatInteger(entries.length)} by ${metricName} (${formatDecimal(entry.score)}). `;
 }
 
-export function renderClustersSection(run: GroupingFragment, clusters: ClusterFragment[], ranking: Ranking): Html {
+export function renderClustersSection(
+  run: GroupingFragment,
+  clusters: GroupDescriptionFragment[],
+  ranking: Ranking,
+): Html {
   const maxGain = clusters.reduce((max, { likelihoodGain }) => Math.max(max, likelihoodGain ?? 0), 0);
   const hasPassages = clusters.some(({ representativeDocuments }) => representativeDocuments?.length);
   return renderSection(
@@ -55,15 +59,15 @@ export function renderClustersSection(run: GroupingFragment, clusters: ClusterFr
       { heading: 'Documents', renderCell: ({ size }) => formatInteger(size) },
       { heading: 'Fraction', renderCell: ({ size }) => formatPercent(size / run.documentCount) },
       { heading: hasPassages ? 'Top terms and passages' : 'Top terms', type: 'text', renderCell: renderTerms },
-      { heading: 'Gain', renderCell: ({ likelihoodGain }) => renderGain(likelihoodGain, maxGain) },
+      { heading: 'Gain', renderCell: ({ likelihoodGain }) => renderGain(likelihoodGain ?? null, maxGain) },
       {
         heading: 'Nearest',
         type: 'text',
-        renderCell: ({ nearestGroups }) => nearestGroups.map(({ group }) => renderName(formatGroupName(group))),
+        renderCell: ({ nearestGroups }) => nearestGroups?.map(({ group }) => renderName(formatGroupName(group))),
       },
       {
         heading: 'Cosine',
-        renderCell: ({ nearestGroups }) => formatDecimal(nearestGroups.at(0)?.similarity ?? null, 2),
+        renderCell: ({ nearestGroups }) => formatDecimal(nearestGroups?.at(0)?.similarity ?? null, 2),
       },
     ]),
     run.unassignedCount > 0 &&

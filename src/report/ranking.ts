@@ -1,6 +1,7 @@
 // Describes the metric by which the leaderboard is ranked.
+import type { RunScore } from '../common/generated/operations.ts';
 import { formatMetricName, renderName } from './format.ts';
-import type { EntryFragment, GroupingFragment, RunScore } from './generated/operations.ts';
+import type { EntryFragment, GroupingFragment } from './generated/operations.ts';
 import { type Content, html } from './html.ts';
 
 export interface Ranking {

@@ -2,7 +2,7 @@ import { barX, text } from '@observablehq/plot';
 import { formatCount, formatInteger } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, createBandScale, estimateLabelWidth, renderChart } from './chart.ts';
 import { formatGroupName, formatPercent, GROUP_NOUNS, renderName, truncateMiddle } from './format.ts';
-import type { FrequentTermFragment, GroupingFragment, GroupTermsFragment } from './generated/operations.ts';
+import type { FrequentTermFragment, GroupingFragment, GroupDescriptionFragment } from './generated/operations.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 
 interface Bar {
@@ -33,7 +33,7 @@ function renderBarChart(bars: Bar[], width: number, maxValue: number): Html {
   });
 }
 
-function renderGroupCard(group: GroupTermsFragment, kind: GroupingFragment['kind']): Html {
+function renderGroupCard(group: GroupDescriptionFragment, kind: GroupingFragment['kind']): Html {
   const bars = (group.terms?.nodes ?? []).map(({ term, withTermInGroup }) => ({
     term: term.text,
     value: withTermInGroup / group.size,
@@ -50,7 +50,7 @@ function renderGroupCard(group: GroupTermsFragment, kind: GroupingFragment['kind
 }
 
 /** `groups` are the largest groups of `grouping`. */
-export function renderGroupTermsSection(grouping: GroupingFragment, groups: GroupTermsFragment[]): Html {
+export function renderGroupTermsSection(grouping: GroupingFragment, groups: GroupDescriptionFragment[]): Html {
   const { kind, name, groupCount, unassignedCount } = grouping;
   const noun = GROUP_NOUNS[kind];
   return renderSection(

@@ -3,7 +3,7 @@ import { formatCount, formatInteger } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
 import { formatGroupName, formatPercent, renderName, truncateMiddle } from './format.ts';
-import type { ClusterFragment, GroupingFragment, PeriodFragment } from './generated/operations.ts';
+import type { GroupDescriptionFragment, GroupingFragment, PeriodFragment } from './generated/operations.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 
 interface Period {
@@ -17,7 +17,7 @@ const CAPTION_TERM_COUNT = 3;
 /** With more periods than this, bars are too narrow for a gap between them. */
 const MAX_SEPARATED_BARS = 60;
 
-function renderTrendCard(cluster: ClusterFragment, periods: Period[]): Html {
+function renderTrendCard(cluster: GroupDescriptionFragment, periods: Period[]): Html {
   const bars = periods.flatMap(({ name, documentCount, countsByCluster }, index) => {
     const count = countsByCluster.get(cluster.name);
     if (!count) return [];
@@ -63,7 +63,7 @@ function renderTrendCard(cluster: ClusterFragment, periods: Period[]): Html {
 export function renderTrendSection(
   scheme: GroupingFragment,
   labels: PeriodFragment[],
-  clusters: ClusterFragment[],
+  clusters: GroupDescriptionFragment[],
 ): Html {
   const title = html`Clusters by ${renderName(scheme.name)}`;
   if (labels.length === 0) return renderSection(title, renderOmissionNote('The scheme has no labels.'));

@@ -20,10 +20,10 @@ const OPTIONS_BY_CORPUS = {
   'control\u0007': { exampleCount: 1, trend: 'a\u202eb' },
 };
 
-const runQuery = (operation, variables) => new Client(server.url).graphql(operation, variables);
+const client = { graphql: (operation, variables) => new Client(server.url).graphql(operation, variables) };
 const reports = new Map();
 const getReport = (corpus) =>
-  reports.getOrInsertComputed(corpus, () => buildReport(runQuery, { corpus, ...OPTIONS_BY_CORPUS[corpus] }));
+  reports.getOrInsertComputed(corpus, () => buildReport(client, { corpus, ...OPTIONS_BY_CORPUS[corpus] }));
 
 /** `getTexts` returns the texts of the elements that match a selector; `getRows` a table's cells by heading. */
 function parsePage(page) {
@@ -154,7 +154,7 @@ describe('content', () => {
   });
 
   test('a run can be the reference', async () => {
-    const { getTexts } = parsePage(await buildReport(runQuery, { corpus: 'no-labels', against: 'close' }));
+    const { getTexts } = parsePage(await buildReport(client, { corpus: 'no-labels', against: 'close' }));
     expect(getTexts('.leaderboard bdi')).toEqual(['closer', 'far']);
     expect(getTexts('h2')).toContain('Top terms of each cluster of close');
   });
@@ -180,8 +180,8 @@ describe('content', () => {
     const runQueryWithTimeouts = (operation, variables) =>
       /query (Similarity|Interval|Advantage)\b/.test(operation)
         ? Promise.reject(new UserError('TIMEOUT', 'The query timed out.'))
-        : runQuery(operation, variables);
-    const { getTexts } = parsePage(await buildReport(runQueryWithTimeouts, { corpus: 'sotu' }));
+        : client.graphql(operation, variables);
+    const { getTexts } = parsePage(await buildReport({ graphql: runQueryWithTimeouts }, { corpus: 'sotu' }));
     expect(getTexts('h2')).toHaveLength(7);
     expect(getTexts('.omission')).toEqual(Array(3).fill(expect.stringContaining('The query timed out.')));
   });

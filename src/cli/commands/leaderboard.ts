@@ -1,18 +1,14 @@
 import { createBadInputError } from '../../common/errors.ts';
-import { collectPages } from '../../common/graphql-operation.ts';
 import { countClusters } from '../../common/run-format.ts';
+import { fetchAdvantage, fetchLeaderboard, fetchSettings, type RankingVariables } from '../../common/shared-queries.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, requireResult, resolveGrouping } from '../corpus.ts';
 import { printExcludedCount, resolveWhere } from '../filters.ts';
-import {
-  AdvantageDocument,
-  type AdvantageFragment,
-  LeaderboardDocument,
-  type LeaderboardEntryFragment,
-  type LeaderboardQueryVariables,
-  type MultiLabelPolicy,
-  type NoisePolicy,
-  SettingsDocument,
+import type {
+  AdvantageFragment,
+  EntryFragment as Entry,
+  MultiLabelPolicy,
+  NoisePolicy,
 } from '../generated/operations.ts';
 import type { WhereOption } from '../options.ts';
 import { createParamsColumn, type Format, printColumns } from '../output.ts';
@@ -30,8 +26,6 @@ interface LeaderboardOptions extends RankingOptions {
   format: Format;
 }
 
-type Entry = LeaderboardEntryFragment;
-
 export async function printLeaderboard(client: Client, corpusName: string, options: LeaderboardOptions): Promise<void> {
   const { against, noise, multiLabel, commonDocuments, format } = options;
   const ranking = parseRanking(options);
@@ -39,14 +33,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
   const where = await resolveWhere(client, corpus, options.where);
   const variables = { corpus: corpusName, against, ...ranking, where, noise, multiLabel, commonDocuments };
 
-  let rankedBy!: string;
-  const maxCount = options.settings ? Infinity : (options.first ?? Infinity);
-  const entries = await collectPages(maxCount, 1000, async (paging) => {
-    const data = await client.graphql(LeaderboardDocument, { ...variables, ...paging });
-    const page = requireResult(data.corpus?.leaderboard);
-    rankedBy = page.rankedBy;
-    return page;
-  });
+  const { rankedBy, entries } = await fetchLeaderboard(client, variables, options.settings ? Infinity : options.first);
   const heading = getScoreHeading(rankedBy, ranking);
   if (ranking.rankBy?.metric !== 'LOGGED' && isAgreementMetric(rankedBy)) {
     await printExcludedCount(client, corpus, resolveGrouping(corpus, against, '--against').name, where);
@@ -55,7 +42,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
   }
   if (entries.length === 0) printToStderr('There are no runs to rank. "corpuscope import-runs" adds some.');
   if (options.settings) {
-    return printSettings(client, { ...variables, first: options.first ?? entries.length }, entries, heading, format);
+    return printSettings(client, variables, entries, heading, options);
   }
 
   const leads = options.lead ? await fetchLeads(client, entries, variables) : undefined;
@@ -84,12 +71,12 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
 /** `entries` is the complete leaderboard for the same `variables`. */
 async function printSettings(
   client: Client,
-  variables: LeaderboardQueryVariables,
+  variables: RankingVariables,
   entries: Entry[],
   heading: string,
-  format: Format,
+  { first = entries.length, format }: LeaderboardOptions,
 ): Promise<void> {
-  const settings = requireResult((await client.graphql(SettingsDocument, variables)).corpus?.settings);
+  const settings = await fetchSettings(client, variables, first);
   const entryIndexes = new Map(entries.map(({ run }, index) => [run.name, index]));
   const listEntries = (runs: { name: string }[]): Entry[] =>
     runs
@@ -112,12 +99,11 @@ async function printSettings(
 async function fetchLeads(
   client: Client,
   [best, ...others]: Entry[],
-  variables: LeaderboardQueryVariables,
+  variables: RankingVariables,
 ): Promise<Map<Entry, AdvantageFragment | null>> {
   const leads = new Map<Entry, AdvantageFragment | null>();
   for (const entry of others) {
-    const data = await client.graphql(AdvantageDocument, { ...variables, best: best.run.name, over: entry.run.name });
-    leads.set(entry, requireResult(data.corpus?.run).advantage);
+    leads.set(entry, await fetchAdvantage(client, { ...variables, run: best.run.name, over: entry.run.name }));
   }
   return leads;
 }

@@ -25,7 +25,7 @@ export async function writeReport(client: Client, corpusName: string, flags: Rep
   if (trend !== undefined) requireGrouping(corpus, trend, 'LabelScheme');
   // The charting library is slow to load, so invalid flags are rejected first.
   const { buildReport } = await import('../../report/build-report.ts');
-  const page = await buildReport(client.graphql.bind(client), {
+  const page = await buildReport(client, {
     corpus: corpusName,
     against,
     ...ranking,
