@@ -1,4 +1,4 @@
-// Stages blocks of codes, and counts in SQL how they change the number of documents with each code.
+// Stages blocks of codes.
 import type { PositionList } from '../collections/position-list.ts';
 import { BLOCK_KILOBYTES, BLOCKS_PER_STATEMENT, buildAddressCondition } from './assignments.ts';
 import type { CodeBlock } from './counting/count-engine.ts';
@@ -12,18 +12,12 @@ const MAX_SPLICED_BLOCKS_PER_STATEMENT = 250;
 /** Each subscript of the stored array would decompress it again. `OFFSET 0` keeps this from being inlined. */
 const DECOMPRESSED_CODES = raw(`(SELECT codes || '{}'::int[] AS codes OFFSET 0) decompressed`);
 
-/** Called with the change in the number of documents that have `code` in `grouping`. It may be called repeatedly. */
-export type SizeListener = (grouping: number, code: number, delta: number) => void;
+/** Called with the number of documents that lose `code` in `grouping`. It may be called repeatedly. */
+type RemovalListener = (grouping: number, code: number, count: number) => void;
 
 export interface StagedCodeBlock extends CodeBlock {
   /** Whether the block may have a stored row, which it supersedes. */
   readonly isStored: boolean;
-}
-
-/** A half-open range of offsets within a block. */
-export interface OffsetRange {
-  readonly start: number;
-  readonly end: number;
 }
 
 export async function stageCodeBlocks(staging: Staging, blocks: readonly StagedCodeBlock[]): Promise<void> {
@@ -44,50 +38,23 @@ export async function stageCodeBlocks(staging: Staging, blocks: readonly StagedC
   await staging.countFeed?.addCodeBlocks(trimmed);
 }
 
-/** Reports how the staged `blocks` differ from the rows that they supersede. They must differ only within `range`. */
-export async function countStagedChanges(
-  staging: Staging,
-  blocks: readonly StagedCodeBlock[],
-  { start, end }: OffsetRange,
-  onSizeChange: SizeListener,
-): Promise<void> {
-  const cells = blocks.some(({ isStored }) => isStored) ? undefined : await staging.countFeed?.countCodes(blocks);
-  if (cells) return cells.counts.forEach((count, cell) => onSizeChange(cells.rows[cell], cells.columns[cell], count));
-
-  const { revision } = staging;
-  const storedGroupings = toIntArray(blocks.filter(({ isStored }) => isStored).map(({ grouping }) => grouping));
-  await countCodes(
-    staging,
-    sql`until >= ${revision} AND ${buildAddressCondition(blocks)} AND (since = ${revision} OR grouping = ANY(${storedGroupings}))`,
-    sql`(SELECT unnest(codes[${start + 1}::int : ${end}::int]) AS code) x`,
-    onSizeChange,
-  );
-}
-
 /** Stages code 0 for the sorted `positions` in all of `groupings`. The blocks are rewritten within the database. */
 export async function stageCodeRemoval(
   staging: Staging,
   groupings: readonly number[],
   positions: PositionList,
-  onSizeChange: SizeListener,
+  onRemoval: RemovalListener,
 ): Promise<void> {
   const { corpusId, revision } = staging;
   for (const [block, blockPositions] of Map.groupBy(positions, getBlockIndex)) {
     const offsets = blockPositions.map((position) => position % BLOCK_SIZE);
-    const removedCodes = sql`(
-      SELECT codes[o + 1] AS code
-      FROM ${DECOMPRESSED_CODES}, unnest(${toIntArray(offsets)}) o) y`;
     const batchLength = offsets.length <= MAX_SPLICED_OFFSETS ? MAX_SPLICED_BLOCKS_PER_STATEMENT : BLOCKS_PER_STATEMENT;
 
     for (let first = 0; first < groupings.length; first += batchLength) {
       const buildCondition = (numbers: readonly number[]): Sql =>
         sql`block = ${block} AND grouping = ANY(${toIntArray(numbers)})`;
-      const changed = await countCodes(
-        staging,
-        sql`until = ${MAX_REVISION} AND ${buildCondition(groupings.slice(first, first + batchLength))}`,
-        removedCodes,
-        onSizeChange,
-      );
+      const condition = buildCondition(groupings.slice(first, first + batchLength));
+      const changed = await countRemovedCodes(staging, condition, offsets, onRemoval);
       if (changed.length === 0) continue;
       await staging.supersede('assignment', buildCondition(changed), changed.length * BLOCK_KILOBYTES);
       await staging.enqueue(sql`
@@ -113,27 +80,24 @@ function buildRemovalExpression(offsets: readonly number[]): Sql {
   return sql`(SELECT ${join(slices, ' || 0 || ')} FROM ${DECOMPRESSED_CODES})`;
 }
 
-/**
- * Counts the nonzero `code` values of the subquery `source` for each row that meets `condition`. A staged row adds to
- * the sizes, and any other subtracts. Returns the grouping of each row that has such a value.
- */
-async function countCodes(
+/** Counts the nonzero codes at `offsets` of each block that meets `condition`, and returns the groupings that have any. */
+async function countRemovedCodes(
   staging: Staging,
   condition: Sql,
-  source: Sql,
-  onSizeChange: SizeListener,
+  offsets: readonly number[],
+  onRemoval: RemovalListener,
 ): Promise<number[]> {
   // An aggregate for each row is faster than one GROUP BY on two columns.
-  const rows = await staging.query<{ grouping: number; since: number; counts: Buffer | null }>(sql`
-    SELECT grouping, since, (
-      SELECT string_agg(int4send(code) || int4send(n::int), '')
-      FROM (SELECT code, count(*) AS n FROM ${source} GROUP BY code) z WHERE code > 0
+  const rows = await staging.query<{ grouping: number; counts: Buffer | null }>(sql`
+    SELECT grouping, (
+      SELECT string_agg(int4send(code) || int4send(n::int), '') FROM (
+        SELECT codes[o + 1] AS code, count(*) AS n FROM ${DECOMPRESSED_CODES}, unnest(${toIntArray(offsets)}) o GROUP BY 1
+      ) z WHERE code > 0
     ) AS counts
-    FROM assignment WHERE corpus_id = ${staging.corpusId} AND ${condition}`);
-  for (const { grouping, since, counts } of rows) {
-    const sign = since === staging.revision ? 1 : -1;
+    FROM assignment WHERE corpus_id = ${staging.corpusId} AND until = ${MAX_REVISION} AND ${condition}`);
+  for (const { grouping, counts } of rows) {
     const words = readInts(counts);
-    for (let index = 0; index < words.length; index += 2) onSizeChange(grouping, words[index], sign * words[index + 1]);
+    for (let index = 0; index < words.length; index += 2) onRemoval(grouping, words[index], words[index + 1]);
   }
   return rows.filter(({ counts }) => counts).map(({ grouping }) => grouping);
 }

@@ -4,7 +4,7 @@ import { createEmptyCodebook, getLabelSizes, type Codebook } from '../groupings/
 import { checkName } from '../name-validation.ts';
 
 /** In a `CodePatch`, marks a position that keeps its code. */
-export const UNCHANGED = -1;
+const UNCHANGED = -1;
 
 /** An integer stands for its decimal digits. */
 type GroupName = string | number;
@@ -112,8 +112,32 @@ export class GroupingChangeSet {
     else this.#editCode(code).titles.set(code, title);
   }
 
+  /** Copies the patch `newCodes` into the stored `codes` of `block`, updates the sizes, and returns whether any changed. */
+  applyPatch(block: number, codes: Int32Array, newCodes: Int32Array, onChange: (position: number) => void): boolean {
+    const { sizes } = this.codebook;
+    let hasChanged = false;
+    for (let offset = 0; offset < BLOCK_SIZE; offset++) {
+      const oldCode = codes[offset];
+      const code = newCodes[offset];
+      if (code === UNCHANGED || code === oldCode) continue;
+      codes[offset] = code;
+      hasChanged = true;
+      if (code === 0) this.removedCount++;
+      else this.changedCount++;
+      if (this.isNew) {
+        // Its whole codebook is dirty already, and it has no cached counts to update.
+        sizes[code]++;
+        continue;
+      }
+      this.addToSize(oldCode, -1);
+      this.addToSize(code, 1);
+      onChange(block * BLOCK_SIZE + offset);
+    }
+    return hasChanged;
+  }
+
   addToSize(code: number, delta: number): void {
-    this.#editCode(code).sizes[code] += delta;
+    if (code !== 0) this.#editCode(code).sizes[code] += delta;
   }
 
   /** Call once the sizes are final. Clears the titles of empty groups, and returns the record with its new counts. */

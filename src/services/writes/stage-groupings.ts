@@ -1,16 +1,10 @@
 // Stages the change sets of any number of groupings in a few statements.
 import { BLOCKS_PER_STATEMENT, readCodeBlocks, stageLabelBlocks, type LabelBlock } from '../../store/assignments.ts';
-import {
-  countStagedChanges,
-  stageCodeBlocks,
-  type OffsetRange,
-  type SizeListener,
-  type StagedCodeBlock,
-} from '../../store/code-blocks.ts';
+import { stageCodeBlocks, type StagedCodeBlock } from '../../store/code-blocks.ts';
 import type { ReadContext } from '../../store/read-context.ts';
 import { BLOCK_SIZE } from '../../store/scan-batches.ts';
 import type { Staging } from '../../store/staging.ts';
-import { UNCHANGED, type GroupingChangeSet } from './grouping-change-set.ts';
+import type { GroupingChangeSet } from './grouping-change-set.ts';
 
 /**
  * Applies each patch to the stored blocks of `base`, stages the blocks that change, and updates the codebook's sizes.
@@ -23,7 +17,6 @@ export async function stageAssignments(
   onChange: (position: number) => void,
   blockIndexes?: readonly number[],
 ): Promise<void> {
-  const onSizeChange = createSizeListener(changeSets);
   const storedBlockCount = Math.ceil(base.corpus.nextPosition / BLOCK_SIZE);
   const patches = changeSets.values().flatMap((changeSet) =>
     changeSet.patch.takeBlocks(blockIndexes).map(([block, newCodes]) => {
@@ -32,35 +25,17 @@ export async function stageAssignments(
     }),
   );
 
-  let counting: Promise<void> | undefined;
   for (const batch of toStatementBatches(patches)) {
     base.signal.throwIfAborted();
     const stored = batch.filter(({ isStored }) => isStored);
     const storedCodes = stored.length > 0 ? await readCodeBlocks(base, stored) : [];
     const blocks: StagedCodeBlock[] = [];
-    const range = { start: BLOCK_SIZE, end: 0 };
     for (const { grouping, block, changeSet, newCodes, isStored } of batch) {
       const codes = isStored ? storedCodes.shift()! : new Int32Array(BLOCK_SIZE);
-      const changed = applyPatch(changeSet, block, codes, newCodes, onChange);
-      if (!changed) continue;
-      blocks.push({ grouping, block, codes, isStored });
-      range.start = Math.min(range.start, changed.start);
-      range.end = Math.max(range.end, changed.end);
+      if (changeSet.applyPatch(block, codes, newCodes, onChange)) blocks.push({ grouping, block, codes, isStored });
     }
-    if (blocks.length === 0) continue;
-    await stageCodeBlocks(staging, blocks);
-    // The database counts this batch while the next one is prepared.
-    await counting;
-    counting = countStagedChanges(staging, blocks, range, onSizeChange);
-    counting.catch(() => {});
+    if (blocks.length > 0) await stageCodeBlocks(staging, blocks);
   }
-  await counting;
-}
-
-/** Returns a listener that updates the sizes in the codebooks of `changeSets`. */
-export function createSizeListener(changeSets: readonly GroupingChangeSet[]): SizeListener {
-  const changeSetsByNumber = new Map(changeSets.map((changeSet) => [changeSet.record.number, changeSet]));
-  return (grouping, code, delta) => changeSetsByNumber.get(grouping)!.addToSize(code, delta);
 }
 
 export async function stageCodebooks(staging: Staging, changeSets: readonly GroupingChangeSet[]): Promise<void> {
@@ -81,34 +56,6 @@ export function* toStatementBatches<Item>(items: Iterable<Item>): Generator<Item
     batch = [];
   }
   if (batch.length > 0) yield batch;
-}
-
-/** Copies `newCodes` into `codes`, and returns the range of the codes that changed, if any did. */
-function applyPatch(
-  changeSet: GroupingChangeSet,
-  block: number,
-  codes: Int32Array,
-  newCodes: Int32Array,
-  onChange: (position: number) => void,
-): OffsetRange | undefined {
-  let start = -1;
-  let end = 0;
-  let changedCount = 0;
-  let removedCount = 0;
-  for (let offset = 0; offset < BLOCK_SIZE; offset++) {
-    const code = newCodes[offset];
-    if (code === UNCHANGED || code === codes[offset]) continue;
-    codes[offset] = code;
-    if (start < 0) start = offset;
-    end = offset + 1;
-    if (code === 0) removedCount++;
-    else changedCount++;
-    // A new grouping has no cached counts to update.
-    if (!changeSet.isNew) onChange(block * BLOCK_SIZE + offset);
-  }
-  changeSet.changedCount += changedCount;
-  changeSet.removedCount += removedCount;
-  return start < 0 ? undefined : { start, end };
 }
 
 function buildLabelBlock({ record, codebook }: GroupingChangeSet, block: number): LabelBlock {

@@ -16,7 +16,7 @@ import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import { GroupingChangeSet } from './grouping-change-set.ts';
 import { Indexer, subtractPostings } from './indexer.ts';
 import { KeyAllocator } from './key-allocator.ts';
-import { createSizeListener, stageAssignments, stageCodebooks } from './stage-groupings.ts';
+import { stageAssignments, stageCodebooks } from './stage-groupings.ts';
 
 /** If a write changes more documents than this, dependent counts are recomputed instead of updated incrementally. */
 const MAX_CHANGED_POSITIONS = 100_000;
@@ -108,8 +108,10 @@ export class WriteTransaction implements Disposable {
     for (const position of positions) this.#markChanged(position);
     const changeSets = await Promise.all(this.groupings.map((grouping) => this.editGrouping(grouping)));
     changeSets.push(this.#editAllDocuments());
-    const numbers = changeSets.map(({ record }) => record.number);
-    await stageCodeRemoval(this.staging, numbers, positions, createSizeListener(changeSets));
+    const changeSetsByNumber = new Map(changeSets.map((changeSet) => [changeSet.record.number, changeSet]));
+    await stageCodeRemoval(this.staging, [...changeSetsByNumber.keys()], positions, (number, code, count) =>
+      changeSetsByNumber.get(number)!.addToSize(code, -count),
+    );
     await this.supersedeDocuments(positions);
   }
 

@@ -69,8 +69,6 @@ export interface CountFeed {
   addVectors(vectors: TermVectorRows): Promise<void>;
   /** Each block supersedes the earlier one at its address, if there is one. */
   addCodeBlocks(blocks: readonly CodeBlock[]): Promise<void>;
-  /** Returns grouping numbers × the nonzero codes in `blocks`, or undefined if PostgreSQL must count them. */
-  countCodes(blocks: readonly CodeBlock[]): Promise<Cells | undefined>;
   supersedeGrouping(grouping: number): Promise<void>;
   /** Supersedes the documents' postings, and their assignments in every grouping. */
   deleteDocuments(positions: PositionList): Promise<void>;

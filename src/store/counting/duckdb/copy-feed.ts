@@ -1,20 +1,16 @@
 import { Readable } from 'node:stream';
 import type { PositionList } from '../../../collections/position-list.ts';
-import type { Cells } from '../../../collections/sparse-table.ts';
 import type { CatalogEntry } from '../../catalog.ts';
 import type { RevisionLease } from '../../read-context.ts';
 import type { CodeBlock, CountFeed, TermVectorRows } from '../count-engine.ts';
 import { estimateRowCount } from './copy-schema.ts';
-import type { CopyEnvironment, CorpusCopy } from './corpus-copy.ts';
-import { countBlockCodes } from './count-queries.ts';
+import type { CorpusCopy } from './corpus-copy.ts';
 import type { RevisionWriter } from './revision-writer.ts';
 
 /** The write waits for DuckDB once this many rows are queued. */
 const MAX_QUEUED_ROWS = 2_000_000;
 /** A write to a corpus of up to this many rows builds a missing copy. For a larger one, the next count does. */
 const MAX_BASE_ROWS = 400_000;
-/** PostgreSQL counts fewer blocks than this as fast as DuckDB receives them. */
-const MIN_COUNTED_BLOCKS = 4;
 
 interface Operation {
   readonly rowCount: number;
@@ -23,7 +19,6 @@ interface Operation {
 
 /** Passes the rows of one write to the copy in the background. If it gives up, the next count synchronises the copy. */
 export class CopyFeed implements CountFeed {
-  readonly #environment: CopyEnvironment;
   readonly #copy: CorpusCopy;
   readonly #base: CatalogEntry;
   readonly #minRowCount: number;
@@ -34,8 +29,7 @@ export class CopyFeed implements CountFeed {
   #published: CatalogEntry | undefined;
 
   /** A corpus with fewer than `minRowCount` rows gets no copy. */
-  constructor(environment: CopyEnvironment, copy: CorpusCopy, base: CatalogEntry, minRowCount: number) {
-    this.#environment = environment;
+  constructor(copy: CorpusCopy, base: CatalogEntry, minRowCount: number) {
     this.#copy = copy;
     this.#base = base;
     this.#minRowCount = minRowCount;
@@ -48,17 +42,6 @@ export class CopyFeed implements CountFeed {
   addCodeBlocks(blocks: readonly CodeBlock[]): Promise<void> {
     const rowCount = blocks.reduce((sum, { codes }) => sum + codes.length, 0);
     return this.#enqueue({ rowCount, apply: (writer) => writer.addCodeBlocks(blocks) });
-  }
-
-  async countCodes(blocks: readonly CodeBlock[]): Promise<Cells | undefined> {
-    if (this.#state !== 'writing' || blocks.length < MIN_COUNTED_BLOCKS) return undefined;
-    try {
-      using session = await (await this.#environment.getInstance()).connect();
-      return await countBlockCodes(session, blocks);
-    } catch (error) {
-      this.#environment.log.warn({ err: error }, 'counting group sizes in PostgreSQL, since DuckDB failed');
-      return undefined;
-    }
   }
 
   supersedeGrouping(grouping: number): Promise<void> {

@@ -9,7 +9,7 @@ import type { Cells } from '../../../collections/sparse-table.ts';
 import type { Limits } from '../../../common/limits.ts';
 import { ALL_DOCUMENTS, type CorpusRecord } from '../../catalog.ts';
 import { enforceCellLimit, getMaxCellCount } from '../cell-limit.ts';
-import type { CodeBlock, PairBatch, PositionCondition, TermCountSpec, TermVectorBlock } from '../count-engine.ts';
+import type { PairBatch, PositionCondition, TermCountSpec, TermVectorBlock } from '../count-engine.ts';
 import { partitionCells } from '../pair-tables.ts';
 import type { Column, Session } from './session.ts';
 
@@ -71,22 +71,6 @@ export async function countCodes(scan: Scan, groupings: readonly number[]): Prom
     for (let index = 0; index < column.length; index++) records[index * columns.length + offset] = column[index];
   }
   return records;
-}
-
-/** Counts blocks that are not in the copy yet. Returns grouping numbers × nonzero codes. */
-export async function countBlockCodes(session: Session, blocks: readonly CodeBlock[]): Promise<Cells> {
-  const rowCount = blocks.reduce((sum, { codes }) => sum + codes.length, 0);
-  const input = { number: new Int32Array(rowCount), code: new Int32Array(rowCount) };
-  let offset = 0;
-  for (const { grouping, codes } of blocks) {
-    input.number.fill(grouping, offset, offset + codes.length);
-    input.code.set(codes, offset);
-    offset += codes.length;
-  }
-  const [rows, columns, counts] = await session.queryColumns<CellColumns>(
-    `SELECT number, code, count(*)::DOUBLE FROM ${await session.createTable(input)} WHERE code > 0 GROUP BY ALL`,
-  );
-  return { rows, columns, counts };
 }
 
 export async function countPairs(scan: Scan, { first, others }: PairBatch): Promise<Cells[]> {

@@ -138,7 +138,7 @@ export class DuckDbEngine implements CountEngine {
   }
 
   openFeed(base: CatalogEntry): CountFeed {
-    return new CopyFeed(this.#copies, this.#copies.getCopy(base.corpus.id), base, this.#minWork);
+    return new CopyFeed(this.#copies.getCopy(base.corpus.id), base, this.#minWork);
   }
 
   async runMaintenance(getOldestRevision: (corpusId: number) => number | undefined): Promise<void> {
