@@ -1,13 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { DateFormatOption } from '../files/documents.ts';
 import type { OneHotOption } from '../files/schemes.ts';
 import { createLazyAction } from './actions.ts';
 import { collectRepeatedOption, parseJsonObjectOption } from './options.ts';
 
 export function addImportCommands(program: Command): void {
   const labelSeparator = new Option('--label-separator <text>', 'the separator between several labels in one cell');
+  const noLabelSeparator = new Option('--no-label-separator', 'each cell is one label, even one such as 4,27');
   const oneHot = new Option(
     '--one-hot <scheme=columns>',
-    'read 0/1 columns as one multi-label scheme, such as tags=rude,threat; repeatable',
+    'read 0/1 columns as one multi-label scheme, such as tags=rude,threat, or name the items of the 0/1 lists in the column tags; repeatable',
   ).argParser(collectOneHotOption);
 
   addImportCommand(program, 'import <corpus> <file...>')
@@ -22,9 +24,15 @@ export function addImportCommands(program: Command): void {
       collectRepeatedOption,
     )
     .addOption(labelSeparator)
+    .addOption(noLabelSeparator)
     .addOption(oneHot)
     .addOption(
       new Option('--date-order <order>', 'the order in ambiguous dates such as 01/02/2024').choices(['dmy', 'mdy']),
+    )
+    .option(
+      '--date-format <column=format>',
+      "read a column as dates: epoch-s, epoch-ms, rfc2822 (e-mail) or a Luxon pattern such as 'dd/MMM/yy h:mm a'; repeatable",
+      collectDateFormatOption,
     )
     .addOption(
       new Option('--decimal <mark>', 'the decimal mark in ambiguous numbers such as 1,000').choices(['.', ',']),
@@ -47,6 +55,7 @@ export function addImportCommands(program: Command): void {
     )
     .option('--name <name>', "the scheme's name, for a single label column (default: its heading)")
     .addOption(labelSeparator)
+    .addOption(noLabelSeparator)
     .addOption(oneHot)
     .action(createLazyAction(async () => (await import('./commands/import-labels.ts')).importLabels));
 
@@ -107,6 +116,12 @@ function collectOneHotOption(text: string, previous: OneHotOption[] = []): OneHo
   const [, scheme, columns] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (!scheme) throw new InvalidArgumentError('Expected SCHEME=COLUMN,COLUMN, such as tags=rude,threat.');
   return [...previous, { scheme, columns: columns.split(',') }];
+}
+
+function collectDateFormatOption(text: string, previous: DateFormatOption[] = []): DateFormatOption[] {
+  const [, column, format] = /^(.+)=([^=]+)$/.exec(text) ?? [];
+  if (!column) throw new InvalidArgumentError('Expected COLUMN=FORMAT, such as created=epoch-s or day=dd.MM.yyyy.');
+  return [...previous, { column, format }];
 }
 
 function parseDelimiter(text: string): string {

@@ -1,6 +1,4 @@
 import type { AssignmentRecord, GroupingPlan } from '../files/groupings.ts';
-import type { Client } from './client.ts';
-import { listGroups } from './corpus.ts';
 
 interface LabelTracker {
   /** For each scheme of the plan: its stored labels, unless it is new, and the other labels found in the file. */
@@ -9,18 +7,12 @@ interface LabelTracker {
 }
 
 /** Collects the labels of a file that the corpus does not have yet, so that the summary reveals typing errors. */
-export async function trackNewLabels(
-  client: Client,
-  corpus: string,
-  plan: GroupingPlan,
-  existingSchemes: readonly string[],
-): Promise<LabelTracker> {
-  const schemes: LabelTracker['schemes'] = [];
-  for (const { name } of plan.groupings) {
-    const groups = existingSchemes.includes(name) ? await listGroups(client, corpus, name) : undefined;
-    const storedLabels = groups && new Set(groups.map((group) => group.name));
-    schemes.push({ name, storedLabels, newLabels: new Set() });
-  }
+export function trackNewLabels(plan: GroupingPlan, labelsByScheme: ReadonlyMap<string, Set<string>>): LabelTracker {
+  const schemes = plan.groupings.map(({ name }) => ({
+    name,
+    storedLabels: labelsByScheme.get(name),
+    newLabels: new Set<string>(),
+  }));
   return {
     schemes,
     addBatch(batch) {

@@ -19,7 +19,9 @@ export async function readReviewedLabels(tables: Table[], scheme: string): Promi
         `Expected --reviewed ${table.name} to have the columns "key" and ${quoteText(scheme)}, as mislabels writes them.`,
       );
     }
-    for await (const records of readAssignments(await planLabels(table, { label: [scheme] }, [scheme]))) {
+    for await (const records of readAssignments(
+      await planLabels(table, { label: [scheme], labelSeparator: false }, [scheme]),
+    )) {
       for (const { key, groups } of records) {
         for (const label of [groups[0] ?? []].flat()) labelsByKey.getOrInsert(key!, new Set()).add(label);
       }

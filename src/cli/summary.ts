@@ -39,7 +39,9 @@ export function describeTable(
 }
 
 export function findUnusedColumns(table: Table, usedColumns: readonly (Column | undefined)[]): Column[] {
-  return table.columns.filter((column) => column.isNamed && !usedColumns.includes(column));
+  return table.columns.filter(
+    (column) => column.isNamed && column.role !== 'revision' && !usedColumns.includes(column),
+  );
 }
 
 /** Warns about values of a metadata column that filters will not match, given its first number and its first string. */

@@ -1,6 +1,7 @@
 // Converts cells to texts, names and metadata, according to their column's type.
 import { createBadInputError, quoteText, type UserError } from '../common/errors.ts';
 import { isUnsafeNumber } from '../common/lossless-json.ts';
+import { getListPath, suggestPath } from './field-paths.ts';
 import { parseJsonList, isPythonList, parsePythonList } from './list-literals.ts';
 import { isMissingNumber, toIntegerDigits } from './numbers.ts';
 import { type Column, InvalidCell, isBlank, type Table } from './table.ts';
@@ -13,6 +14,17 @@ export function describeValue(value: unknown): string {
 
 export function describeColumn({ name, isNamed }: Column): string {
   return `column ${isNamed ? quoteText(name) : name}`;
+}
+
+/** Formats a flag with its value, quoted for a shell if necessary. */
+export function formatColumnFlag(flag: string, { name }: Pick<Column, 'name'>): string {
+  return `${flag} ${/^[\p{L}\p{N}_.-]+$/u.test(name) ? name : `'${name.replaceAll("'", `'\\''`)}'`}`;
+}
+
+/** Suggests the path to a string inside `cell`, if it is a list or an object. */
+export function describeNestedField(flag: string, column: Column, cell: unknown): string | undefined {
+  const path = typeof cell === 'object' && !(cell instanceof InvalidCell) ? suggestPath(column.name, cell) : undefined;
+  return path && `For a nested field, use a path such as ${formatColumnFlag(flag, { name: path })}.`;
 }
 
 /** An error about one cell. `mapRows` prefixes it with the file and the row. */
@@ -49,7 +61,16 @@ export function readTextCell(cell: unknown, column: Column): string {
   if (isEmptyCell(cell, column)) return '';
   if (typeof cell === 'string') return cell;
   if (typeof cell === 'number' || typeof cell === 'boolean') return String(cell);
-  throw cell instanceof InvalidCell ? createInvalidCellError(column, cell) : createCellError(column, 'a text', cell);
+  if (cell instanceof InvalidCell) throw createInvalidCellError(column, cell);
+  if (Array.isArray(cell) && getListPath(column.name)) return cell.map((item) => readTextCell(item, column)).join('\n');
+  throw createCellError(column, 'a text', cell, describeNestedField('--text', column, cell));
+}
+
+/** Reads any cell, without an error, for comparison with keys and texts. Returns `''` unless it is a string or a number. */
+export function readComparableCell(cell: unknown, column: Column): string {
+  if (typeof cell !== 'string' && typeof cell !== 'number') return '';
+  const text = String(cell).trim();
+  return column.hasIntegerNotations ? toIntegerDigits(text) : text;
 }
 
 /** Reads a key, label or cluster. Returns it trimmed, or `''` for a missing value. */
@@ -66,7 +87,7 @@ export function readNameCell(cell: unknown, column: Column): string {
 }
 
 /** Reads the distinct labels or clusters of a cell. */
-export function readNameListCell(cell: unknown, column: Column, table: Table, separator: string | undefined): string[] {
+export function readNameListCell(cell: unknown, column: Column, table: Table, separator?: string | false): string[] {
   let items = cell;
   if (typeof cell === 'string' && !isMissingCell(cell, column)) {
     const text = cell.trim();

@@ -12,6 +12,7 @@ const MAX_NAME_LENGTH = 200;
 interface MetadataConversion {
   convert?: ColumnType['convertMetadata'];
   note?: string;
+  ambiguousDateSample?: string;
 }
 
 /** Reads the whole table, unless it has column types already, and sets the `ColumnType` fields of its columns. */
@@ -78,7 +79,7 @@ function resolveColumnType(
     if (table.options.missing?.includes(value)) return 'declared';
     return hasNonTextType && isMissingNumber(value) && !column.role ? 'inferred' : 'retained';
   });
-  const { convert, note } =
+  const { convert, note, ambiguousDateSample } =
     resolveDateConversion(table, profile) ??
     (table.isTyped ? {} : resolveNumberConversion(table, profile, decimalMark));
   const type: ColumnType = {
@@ -89,6 +90,8 @@ function resolveColumnType(
     fractionSample: isNumeric && !isInteger ? numbers.fractionSample : undefined,
     isFreeText: profile.maxLength > MAX_NAME_LENGTH,
     hasListLiterals,
+    isDate: valueCount > 0 && dates.orders.length > 0 && ambiguousDateSample === undefined,
+    ambiguousDateSample,
     convertMetadata: convert,
   };
 
@@ -129,7 +132,8 @@ function resolveDateConversion({ options }: Table, { dates }: ColumnProfile): Me
   }
   if (!options.dateOrder && (dates.hasTwoDigitYears || (ambiguousSample && orders.length === 2))) {
     const flags = orders.map((order) => `--date-order ${order}`).join(' or ');
-    return { note: `kept as text, because the date ${quoteText(ambiguousSample!)} is ambiguous; pass ${flags}` };
+    const note = `kept as text, because the date ${quoteText(ambiguousSample!)} is ambiguous; pass ${flags}`;
+    return { note, ambiguousDateSample: ambiguousSample };
   }
   const order = orders.find((candidate) => candidate === options.dateOrder) ?? orders[0];
   const example = ambiguousSample ?? sample;

@@ -1,6 +1,7 @@
 // Finds columns by their default names or by the names in flags.
 import { createBadInputError, quoteText, type UserError } from '../common/errors.ts';
-import { type Column, drainIterable, isBlank, isObject, readFirstItem, type ReadOptions, type Table } from './table.ts';
+import { describeNestedField } from './cells.ts';
+import { type Column, drainIterable, isBlank, readFirstItem, type ReadOptions, type Table } from './table.ts';
 
 export const TEXT_NAMES = ['text'];
 /** In order of precedence. */
@@ -67,7 +68,8 @@ function matchColumns({ columns }: Table, name: string): Column[] {
     (column) => normalizeName(column.name) === normalizeName(name),
     (_, index) => String(index + 1) === name,
   ];
-  return predicates.map((predicate) => columns.filter(predicate)).find((matches) => matches.length > 0) ?? [];
+  const matches = predicates.map((predicate) => columns.filter(predicate)).find(({ length }) => length > 0) ?? [];
+  return matches.filter(({ role }) => role !== 'revision');
 }
 
 /** An error that states `problem`, names the `flag` that selects a column, and lists the columns with a sample value. */
@@ -75,13 +77,15 @@ export async function createColumnError(table: Table, problem: string, flag: str
   const { columns } = table;
   const rows = (await readFirstItem(table.readRows())) ?? [];
   const hints = new Set([`Select with ${flag} COLUMN, by name or number.`]);
-  const lines = columns.slice(0, MAX_LISTED_COLUMNS).map(({ name }, index) => {
+  let pathHint: string | undefined;
+  const lines = columns.slice(0, MAX_LISTED_COLUMNS).map((column, index) => {
     const sample = rows.map(({ cells }) => cells[index]).find((cell) => !isBlank(cell));
-    if (table.addNestedColumn && isObject(sample)) hints.add(`For a nested field, use a path: ${flag} COLUMN.FIELD.`);
+    pathHint ??= describeNestedField(flag, column, sample);
     const json = sample === undefined ? '(empty)' : JSON.stringify(sample);
     const preview = json.length > MAX_SAMPLE_LENGTH ? `${json.slice(0, MAX_SAMPLE_LENGTH)}…` : json;
-    return `  ${index + 1}. ${quoteText(name)}: ${preview}`;
+    return `  ${index + 1}. ${quoteText(column.name)}: ${preview}`;
   });
+  if (pathHint) hints.add(pathHint);
   if (columns.length > MAX_LISTED_COLUMNS) lines.push(`  and ${columns.length - MAX_LISTED_COLUMNS} more`);
   if (!table.isTyped && !columns.some((column) => hasName(column, DEFAULT_NAMES))) {
     if (columns.some(({ isNamed }) => isNamed)) hints.add('If the first row is data, add --no-header.');

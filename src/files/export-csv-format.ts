@@ -4,6 +4,8 @@ import type { Column } from './table.ts';
 
 /** In the output of `documents`, label schemes precede this column and runs follow it. */
 export const METADATA_HEADING = 'metadata (JSON)';
+/** The last column of a sheet for editing. It identifies the revision that the sheet was written from. */
+export const REVISION_HEADING = 'corpuscope revision';
 /** Columns that follow `METADATA_HEADING` but are not runs. */
 export const NON_RUN_HEADINGS = ['tokens', 'clusterTitle'];
 
@@ -24,12 +26,14 @@ export function isExportedCsv(columns: readonly Column[]): boolean {
   return columns[0].name === 'key';
 }
 
-/** Sets the role of the label and run columns, if `columns` are those of a `documents` export. */
+/** Sets the role of the revision column, and of the label and run columns if `columns` are those of `documents`. */
 export function assignExportRoles(columns: readonly Column[]): void {
   const metadataIndex = columns.findIndex(({ name }) => name === METADATA_HEADING);
-  if (metadataIndex < 0 || !isExportedCsv(columns) || columns[1].name !== 'text') return;
-  for (const column of columns.slice(2, metadataIndex)) column.role = 'labels';
-  for (const column of columns.slice(metadataIndex + 1)) column.role = 'runs';
+  if (metadataIndex >= 0 && isExportedCsv(columns) && columns[1].name === 'text') {
+    for (const column of columns.slice(2, metadataIndex)) column.role = 'labels';
+    for (const column of columns.slice(metadataIndex + 1)) column.role = 'runs';
+  }
+  for (const column of columns) if (column.name.toLowerCase() === REVISION_HEADING) column.role = 'revision';
 }
 
 /** Formats labels or clusters as one cell: unescaped if an import reads them back unchanged, and otherwise as a JSON list. */

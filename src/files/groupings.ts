@@ -1,26 +1,45 @@
 import { createBadInputError, formatQuotedList, quoteText } from '../common/errors.ts';
-import { describeColumn } from './cells.ts';
+import { describeColumn, formatColumnFlag } from './cells.ts';
 import { inferColumnTypes } from './column-types.ts';
 import { createColumnError, findNamedColumns, hasName, KEY_NAMES, normalizeName, TEXT_NAMES } from './columns.ts';
 import { METADATA_HEADING, NON_RUN_HEADINGS } from './export-csv-format.ts';
-import { createKeyReader, findIndexColumn, findKeyColumns, type KeyOption } from './keys.ts';
+import {
+  createKeyReader,
+  findDistinctColumns,
+  findIndexColumn,
+  findKeyColumn,
+  type KeyOption,
+  readRowIndex,
+  type RowIndex,
+} from './keys.ts';
 import { mapRows } from './map-rows.ts';
 import {
-  createColumnSource,
+  createLabelSource,
   createOneHotSources,
+  createRunSource,
   getSchemeName,
   type GroupingSource,
   isLabelColumn,
   type OneHotOption,
   requireDistinctNames,
+  type SeparatorOption,
 } from './schemes.ts';
 import type { Column, Table } from './table.ts';
 
+/** How the rows of a table are matched to documents. */
+interface RowMatching {
+  /** Without one, rows are matched by position. */
+  keyColumn: Column | undefined;
+  /** The index that stands in for a key column. It is `keyColumn`, unless its values are row numbers. */
+  index: RowIndex | undefined;
+  /** `--no-key` was given. */
+  ignoresKeys: boolean;
+}
+
 /** The key column of a table, and the columns that contain runs or label schemes. */
-export interface GroupingPlan {
+export interface GroupingPlan extends RowMatching {
   table: Table;
   kind: 'run' | 'labels';
-  keyColumn: Column | undefined;
   groupings: GroupingSource[];
   /** The stored groupings that the import edits in place. */
   editedNames: readonly string[];
@@ -43,7 +62,7 @@ export interface LabelOptions {
   label?: string[];
   name?: string;
   oneHot?: OneHotOption[];
-  labelSeparator?: string;
+  labelSeparator?: SeparatorOption;
 }
 
 /** Several numbers in one cell, from a file whose columns are aligned with spaces. */
@@ -55,10 +74,11 @@ export async function planRuns(
   options: RunOptions,
   appendedRuns: readonly string[] = [],
 ): Promise<GroupingPlan> {
-  const keyColumn = await findKeyColumn(table, options.key);
+  const matching = await planRowMatching(table, options.key);
   const columns = options.run
     ? await findNamedColumns(table, options.run, '--run')
-    : findDefaultRunColumns(table, keyColumn, appendedRuns);
+    : findDefaultRunColumns(table, matching.keyColumn, appendedRuns);
+  if (!options.run) await rejectDistinctColumns(table, columns, matching, options);
   const { name } = options;
   if (columns.length === 0) throw await createColumnError(table, 'has no column of clusters', '--run');
   if (name !== undefined && columns.length > 1 && columns.some(({ isNamed }) => isNamed)) {
@@ -72,12 +92,12 @@ export async function planRuns(
     throw createBadInputError(`The clusters in ${table.name} have no heading. Name the run with --name.`);
   }
   const runs = columns.map((column) =>
-    createColumnSource(table, column, name && columns.length > 1 ? `${name}-${column.name}` : (name ?? column.name)),
+    createRunSource(table, column, name && columns.length > 1 ? `${name}-${column.name}` : (name ?? column.name)),
   );
   return {
     table,
     kind: 'run',
-    keyColumn,
+    ...matching,
     groupings: requireDistinctNames(table, runs, '--run'),
     editedNames: appendedRuns,
   };
@@ -95,14 +115,36 @@ function findDefaultRunColumns(table: Table, keyColumn: Column | undefined, appe
     columns.find(({ fractionSample }) => fractionSample) ??
     columns.find((column) => column.isFreeText || hasName(column, ['document']));
   if (!invalidColumn) return columns;
-  const content = invalidColumn.fractionSample ? `fractions such as ${invalidColumn.fractionSample}` : 'texts';
+  const { fractionSample } = invalidColumn;
   const flags = columns
     .filter(({ isInteger }) => isInteger)
     .slice(0, 5)
-    .map(({ name }) => `--run ${/^[\w.-]+$/.test(name) ? name : quoteText(name)}`);
+    .map((column) => formatColumnFlag('--run', column));
+  const selection = `the columns of clusters with ${flags.join(' ') || '--run COLUMN'}.`;
   throw createBadInputError(
-    `${table.name}: ${describeColumn(invalidColumn)} contains ${content}, not clusters. ` +
-      `Select the columns of clusters with ${flags.join(' ') || '--run COLUMN'}.`,
+    `${table.name}: ${describeColumn(invalidColumn)} ` +
+      (fractionSample || hasName(invalidColumn, ['document'])
+        ? `contains ${fractionSample ? `fractions such as ${fractionSample}` : 'texts'}, not clusters. Select ${selection}`
+        : `is a run only with ${formatColumnFlag('--run', invalidColumn)}, because its values look like texts, not clusters. ` +
+          `If they are texts, select ${selection}`),
+  );
+}
+
+/** If no column is named as the key, one whose values are all distinct is more likely the key than a run. */
+async function rejectDistinctColumns(
+  table: Table,
+  columns: readonly Column[],
+  { keyColumn, index }: RowMatching,
+  { name }: RunOptions,
+): Promise<void> {
+  const hasNamedKey = keyColumn && !index;
+  // The only column is the run if there are keys, or if `--name` refers to it.
+  if (hasNamedKey || (columns.length === 1 && (keyColumn || name !== undefined || !columns[0].isNamed))) return;
+  const [column] = await findDistinctColumns(table, columns);
+  if (!column) return;
+  throw createBadInputError(
+    `${table.name}: ${describeColumn(column)} has a different value in every row. If these are the documents' keys, ` +
+      `pass ${formatColumnFlag('--key', column)}. Otherwise select each column of clusters with --run.`,
   );
 }
 
@@ -111,9 +153,11 @@ export async function planLabels(
   table: Table,
   options: LabelOptions,
   existingSchemes: readonly string[],
+  listStoredLabels?: (scheme: string) => Promise<Iterable<string>>,
 ): Promise<GroupingPlan> {
-  const keyColumn = await findKeyColumn(table, options.key);
-  if (!keyColumn && options.key !== false) {
+  const matching = await planRowMatching(table, options.key);
+  const { keyColumn } = matching;
+  if (!keyColumn && !matching.index && !matching.ignoresKeys) {
     const problem = 'has no key column (if it has one row for each document, in corpus order, pass --no-key)';
     throw await createColumnError(table, problem, '--key');
   }
@@ -137,26 +181,29 @@ export async function planLabels(
     const problem = `has ${columns.length} columns of labels, but --name names one scheme`;
     throw await createColumnError(table, problem, '--label');
   }
-  const sources = columns.map((column) => {
+  const sources = await Array.fromAsync(columns, async (column) => {
     const name =
       options.name ??
       (column.isNamed ? getSchemeName(column, existingSchemes) : `${table.columns.indexOf(column) + 1}`);
-    return createColumnSource(table, column, name, options.labelSeparator);
+    const storedLabels = existingSchemes.includes(name) ? await listStoredLabels?.(name) : undefined;
+    return createLabelSource(table, column, name, options.labelSeparator, storedLabels);
   });
   const groupings = requireDistinctNames(table, [...sources, ...oneHotSources], '--label');
-  return { table, kind: 'labels', keyColumn, groupings, editedNames: existingSchemes };
+  return { table, kind: 'labels', ...matching, groupings, editedNames: existingSchemes };
 }
 
-async function findKeyColumn(table: Table, option: KeyOption): Promise<Column | undefined> {
+async function planRowMatching(table: Table, option: KeyOption): Promise<RowMatching> {
   // The request lists the groupings before the first row, so every column must be known.
   await inferColumnTypes(table);
-  const [keyColumn] = await findKeyColumns([table], option);
-  return keyColumn;
+  const namedColumn = await findKeyColumn(table, option);
+  const index = namedColumn || option === false ? undefined : await readRowIndex(table);
+  const keyColumn = namedColumn ?? (index?.firstRowNumber === undefined ? index?.column : undefined);
+  return { keyColumn, index, ignoresKeys: option === false };
 }
 
 /** The columns that can contain a grouping. Unnamed columns qualify only if no column has a heading. */
 function findCandidateColumns(table: Table, keyColumn: Column | undefined): Column[] {
-  const otherColumns = table.columns.filter((column) => column !== keyColumn);
+  const otherColumns = table.columns.filter((column) => column !== keyColumn && column.role !== 'revision');
   if (!table.columns.some(({ isNamed }) => isNamed)) return otherColumns;
   const indexColumn = findIndexColumn(table);
   return otherColumns.filter(
@@ -173,7 +220,7 @@ export function readAssignments(plan: GroupingPlan): AsyncGenerator<AssignmentRe
   const { table, keyColumn, kind, groupings, editedNames } = plan;
   const readKey = keyColumn && createKeyReader(table, keyColumn);
   const isSingleColumn = table.columns.length === 1;
-  return mapRows(table, () => (cells) => ({
+  const readRow = (cells: unknown[]): AssignmentRecord => ({
     key: readKey?.(cells),
     groups: groupings.map(({ name, columns: [column], readNames }) => {
       const recordNames = readNames(cells);
@@ -192,5 +239,10 @@ export function readAssignments(plan: GroupingPlan): AsyncGenerator<AssignmentRe
       }
       return names[0] ?? null;
     }),
-  }));
+  });
+  return mapRows(
+    table,
+    () => readRow,
+    () => groupings.forEach(({ finish }) => finish?.()),
+  );
 }

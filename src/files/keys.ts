@@ -1,11 +1,19 @@
 import { createBadInputError, quoteText } from '../common/errors.ts';
-import { createCellError, describeColumn, readNameCell } from './cells.ts';
+import { createCellError, describeColumn, readComparableCell, readNameCell } from './cells.ts';
 import { findDefaultColumn, findNamedColumns, KEY_NAMES } from './columns.ts';
 import { METADATA_HEADING } from './export-csv-format.ts';
 import type { Column, Table } from './table.ts';
 
 /** A column's name, `false` for no keys, or `undefined` for the default column. */
 export type KeyOption = string | false | undefined;
+
+/** An index column of pandas or R that has a distinct value in each row. */
+export interface RowIndex {
+  column: Column;
+  rowCount: number;
+  /** 0 or 1 if the values count up from it, so that they are row numbers. */
+  firstRowNumber: number | undefined;
+}
 
 /** The name under which pandas stores an unnamed index in Parquet. */
 export const PANDAS_INDEX_NAME = '__index_level_0__';
@@ -34,35 +42,47 @@ export function findIndexColumn({ columns }: Table): Column | undefined {
   return isFirstUnnamed ? columns[0] : columns.find(({ name }) => name === PANDAS_INDEX_NAME);
 }
 
-/** Finds each table's key column. An index column is the fallback, if its values are distinct across all `tables`. */
-export async function findKeyColumns(tables: readonly Table[], option: KeyOption): Promise<(Column | undefined)[]> {
-  const keyColumns = [];
-  for (const table of tables) {
-    if (option === false) keyColumns.push(undefined);
-    else if (option === undefined) keyColumns.push(await findDefaultColumn(table, KEY_NAMES, '--key'));
-    else keyColumns.push(...(await findNamedColumns(table, [option], '--key')));
-  }
-  if (option !== undefined) return keyColumns;
-
-  const indexColumns = keyColumns.map((column, index) => (column ? undefined : findIndexColumn(tables[index])));
-  if (!(await hasDistinctValues(tables, indexColumns))) return keyColumns;
-  return keyColumns.map((column, index) => column ?? indexColumns[index]);
+/** Finds the column that `option` names, or else the column with a default key name. */
+export async function findKeyColumn(table: Table, option: KeyOption): Promise<Column | undefined> {
+  if (option === false) return undefined;
+  if (option === undefined) return findDefaultColumn(table, KEY_NAMES, '--key');
+  return (await findNamedColumns(table, [option], '--key'))[0];
 }
 
-async function hasDistinctValues(tables: readonly Table[], columns: (Column | undefined)[]): Promise<boolean> {
-  const keys = new KeySet();
-  for (const [tableIndex, table] of tables.entries()) {
-    const column = columns[tableIndex];
-    if (!column) continue;
-    const columnIndex = table.columns.indexOf(column);
-    for await (const batch of table.readRows()) {
-      for (const { cells } of batch) {
-        const key = readNameCell(cells[columnIndex], column);
-        if (key === '' || !keys.add(key)) return false;
-      }
+/** Returns `undefined` if `table` has no index column, or if one of its values is empty, repeated or in `seenKeys`. */
+export async function readRowIndex(table: Table, seenKeys: KeySet = new KeySet()): Promise<RowIndex | undefined> {
+  const column = findIndexColumn(table);
+  if (!column) return undefined;
+  const columnIndex = table.columns.indexOf(column);
+  let rowCount = 0;
+  let firstRowNumber: number | undefined;
+  for await (const batch of table.readRows()) {
+    for (const { cells } of batch) {
+      const key = readNameCell(cells[columnIndex], column);
+      if (key === '' || !seenKeys.add(key)) return undefined;
+      if (rowCount === 0 && (key === '0' || key === '1')) firstRowNumber = Number(key);
+      if (firstRowNumber !== undefined && key !== String(firstRowNumber + rowCount)) firstRowNumber = undefined;
+      rowCount++;
     }
   }
-  return true;
+  return { column, rowCount, firstRowNumber };
+}
+
+/** Returns those of `columns` that have a distinct value in each of at least two rows. It stops reading when none is left. */
+export async function findDistinctColumns(table: Table, columns: readonly Column[]): Promise<Column[]> {
+  let candidates = columns.map((column) => ({ column, index: table.columns.indexOf(column), values: new KeySet() }));
+  let rowCount = 0;
+  for await (const batch of table.readRows()) {
+    rowCount += batch.length;
+    candidates = candidates.filter(({ column, index, values }) =>
+      batch.every(({ cells }) => {
+        const value = readComparableCell(cells[index], column);
+        return value !== '' && values.add(value);
+      }),
+    );
+    if (candidates.length === 0) break;
+  }
+  return rowCount > 1 ? candidates.map(({ column }) => column) : [];
 }
 
 /**

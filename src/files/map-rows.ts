@@ -3,10 +3,14 @@ import { describeColumn } from './cells.ts';
 import { dependsOnColumnTypes, inferColumnTypes } from './column-types.ts';
 import type { Table } from './table.ts';
 
-/** Converts a table's rows in batches. `createReader` is called again whenever the table has gained a column. */
+/**
+ * Converts a table's rows in batches. `createReader` is called again whenever the table has gained a column. `finish`
+ * is called after the last row, for the checks that depend on all rows.
+ */
 export async function* mapRows<Item>(
   table: Table,
-  createReader: () => (cells: unknown[]) => Item,
+  createReader: () => (cells: unknown[], rowNumber: number) => Item,
+  finish?: () => void,
 ): AsyncGenerator<Item[]> {
   let columnCount = table.columns.length;
   let readRow = createReader();
@@ -15,13 +19,14 @@ export async function* mapRows<Item>(
     if (table.columns.length > columnCount) [columnCount, readRow] = [table.columns.length, createReader()];
     yield batch.map(({ number, cells }) => {
       try {
-        return readRow(cells);
+        return readRow(cells, number);
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         throw new UserError(error.code, `${table.locateRow(number)}: ${error.message}`);
       }
     });
   }
+  finish?.();
 }
 
 /**

@@ -9,7 +9,7 @@ import { PANDAS_INDEX_NAME } from './keys.ts';
 import { isObject, type ReadOptions } from './table.ts';
 
 /** A column's type in Hugging Face's `datasets`. */
-type Feature = { _type?: string; names?: string[]; feature?: Feature } | [Feature];
+export type Feature = { _type?: string; names?: string[]; feature?: Feature } | [Feature];
 
 interface RangeIndex {
   kind: 'range';
@@ -42,7 +42,8 @@ export function findRangeIndex(
   options: ReadOptions,
 ): { name: string; getValue: (rowIndex: number) => number } | undefined {
   const range = pandas?.index_columns?.find((index) => typeof index === 'object' && index?.kind === 'range');
-  if (typeof range !== 'object' || (range.name === null && range.start === 0 && range.step === 1)) return undefined;
+  if (typeof range !== 'object') return undefined;
+  if (range.name === null && range.start === 0 && range.step === 1 && !options.includesDefaultIndex) return undefined;
   const name = String(range.name ?? PANDAS_INDEX_NAME);
   if (Math.ceil((range.stop - range.start) / range.step) === rowCount) {
     return { name, getValue: (rowIndex) => range.start + rowIndex * range.step };
@@ -85,6 +86,11 @@ function convertDecimal(unscaled: Uint8Array | string | bigint | number, scale: 
 function getClassNames(feature: Feature | undefined): string[] | undefined {
   if (Array.isArray(feature)) return getClassNames(feature[0]);
   return feature?._type === 'ClassLabel' ? feature.names : feature && getClassNames(feature.feature);
+}
+
+/** Replaces the indexes in `value`, a number or a list, by the names of a `ClassLabel` feature. */
+export function applyClassNames(value: unknown, feature: Feature | undefined): unknown {
+  return toJson(value, getClassNames(feature));
 }
 
 function toJson(value: unknown, classNames?: string[]): unknown {

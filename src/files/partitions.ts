@@ -87,6 +87,13 @@ export async function readPartitions(
       warnings.map((warning) => `${name}: ${warning}`),
     ),
     readRows,
+    async addNestedColumn(path) {
+      for (const partition of partitions) {
+        await partition.table.addNestedColumn?.(path);
+        getColumnIndexes(partition.table.columns);
+      }
+      if (isTyped) table.hasColumnTypes = false;
+    },
     locateRow: (rowNumber) =>
       partitions[Math.floor(rowNumber / PARTITION_STRIDE)].table.locateRow(rowNumber % PARTITION_STRIDE),
   };

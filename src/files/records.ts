@@ -2,6 +2,8 @@ import { createBadInputError, formatQuotedList, type UserError } from '../common
 import { createLimitError } from '../common/limits.ts';
 import { describeValue } from './cells.ts';
 import { normalizeName } from './columns.ts';
+import { REVISION_HEADING } from './export-csv-format.ts';
+import { extractField } from './field-paths.ts';
 import {
   type Column,
   EmptyTableError,
@@ -41,7 +43,8 @@ export async function createRecordTable(
     return columnIndexes[role ?? 'top'].getOrInsertComputed(field, () => {
       const heading = role ? field : field.trim();
       const isNamed = heading !== '';
-      return columns.push({ name: isNamed ? heading : String(columns.length + 1), isNamed, role }) - 1;
+      const name = isNamed ? heading : String(columns.length + 1);
+      return columns.push({ name, isNamed, role: role ?? (name === REVISION_HEADING ? 'revision' : undefined) }) - 1;
     });
   }
 
@@ -97,16 +100,6 @@ export function createSingleObjectError(name: string, keys: readonly string[]): 
     `${name} is one JSON object, not a list of records. Its keys are ${formatQuotedList(keys, 20)}. ` +
       'Save the records as a JSON array or as JSON Lines; in pandas, use to_json(path, orient="records").',
   );
-}
-
-/** Returns the value at `path` and deletes it from its object, so that it is not also stored as metadata. */
-function extractField(parent: unknown, [key, ...path]: string[]): unknown {
-  if (typeof parent !== 'object' || parent === null || !Object.hasOwn(parent, key)) return undefined;
-  const child: unknown = Reflect.get(parent, key);
-  const value = path.length === 0 ? child : extractField(child, path);
-  const isEmptied = path.length === 0 || (value !== undefined && Object.keys(child as object).length === 0);
-  if (isEmptied && isObject(parent)) delete parent[key];
-  return value;
 }
 
 function getNestedRole(field: string): NestedRole | undefined {

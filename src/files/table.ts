@@ -21,6 +21,10 @@ export interface ColumnType {
   isFreeText?: boolean;
   /** Cells in Python's list notation are lists of names. */
   hasListLiterals?: boolean;
+  /** Every value is a date, and is stored in ISO 8601. */
+  isDate?: boolean;
+  /** Set if the values are dates that are kept as text for lack of `--date-order`: one such value. */
+  ambiguousDateSample?: string;
   /** Converts a string cell to a metadata value. Without it, the string is stored unchanged. */
   convertMetadata?: (text: string) => string | number;
   /** Summary lines about conversions, by the usage of the column that they apply to. */
@@ -32,7 +36,7 @@ export interface Column extends ColumnType {
   name: string;
   isNamed: boolean;
   /** The role that the file format assigns, as a `labels` object does to its fields. Such values are never converted. */
-  role?: 'labels' | 'metadata' | 'runs';
+  role?: 'labels' | 'metadata' | 'runs' | 'revision';
 }
 
 export interface Row {
@@ -91,6 +95,8 @@ export interface ReadOptions {
   expectedNames?: readonly string[];
   /** The key column's name, or `false` for no keys. */
   key?: string | false;
+  /** Also read the default index 0, 1, 2 that pandas describes in a Parquet footer. */
+  includesDefaultIndex?: boolean;
   encoding?: string;
   delimiter?: string;
   quote?: boolean;

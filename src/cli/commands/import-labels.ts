@@ -3,7 +3,7 @@ import { formatCount, formatInteger } from '../../common/text-format.ts';
 import { type LabelOptions, planLabels } from '../../files/groupings.ts';
 import { openTable } from '../../files/open-table.ts';
 import { type ConnectOptions, connectToServer } from '../connect.ts';
-import { requireCorpus } from '../corpus.ts';
+import { listGroups, requireCorpus } from '../corpus.ts';
 import { importGroupings } from '../import-groupings.ts';
 import { type FileFlags, InputReader } from '../input-reader.ts';
 import { trackNewLabels } from '../new-labels.ts';
@@ -15,14 +15,20 @@ export async function importLabels(
   file: string,
   options: ConnectOptions & FileFlags & LabelOptions,
 ): Promise<void> {
-  const reader = new InputReader(options, options.label);
+  const reader = new InputReader({ ...options, includesDefaultIndex: true }, options.label);
   const table = await reader.runPhase('Reading', () => openTable(file, reader.options));
 
   await using connection = await connectToServer(options);
   const { client } = connection;
   const { documentCount, labelSchemes } = await requireCorpus(client, corpus);
   const existingSchemes = labelSchemes.map(({ name }) => name);
-  const plan = await reader.runPhase('Reading', () => planLabels(table, options, existingSchemes));
+  const labelsByScheme = new Map<string, Set<string>>();
+  async function listStoredLabels(scheme: string): Promise<Set<string>> {
+    const labels = new Set((await listGroups(client, corpus, scheme)).map(({ name }) => name));
+    labelsByScheme.set(scheme, labels);
+    return labels;
+  }
+  const plan = await reader.runPhase('Reading', () => planLabels(table, options, existingSchemes, listStoredLabels));
   const { derived = [], editable = [] } = Object.groupBy(plan.groupings, ({ name }) =>
     labelSchemes.some((scheme) => scheme.name === name && scheme.source) ? 'derived' : 'editable',
   );
@@ -32,7 +38,10 @@ export async function importLabels(
   if (editable.length === 0) throw createBadInputError(`${table.name} has no labels to import. ${skipNotes.join(' ')}`);
   plan.groupings = editable;
 
-  const tracker = await trackNewLabels(client, corpus, plan, existingSchemes);
+  for (const { name } of editable) {
+    if (existingSchemes.includes(name) && !labelsByScheme.has(name)) await listStoredLabels(name);
+  }
+  const tracker = trackNewLabels(plan, labelsByScheme);
   const { dryRun } = options;
   const results = await importGroupings(client, {
     corpus,

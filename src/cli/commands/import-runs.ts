@@ -18,7 +18,7 @@ interface ImportRunsOptions extends ConnectOptions, FileFlags, RunOptions {
 
 export async function importRuns(corpus: string, file: string, options: ImportRunsOptions): Promise<void> {
   const { append, replace, dryRun } = options;
-  const reader = new InputReader(options, options.run);
+  const reader = new InputReader({ ...options, includesDefaultIndex: true }, options.run);
   const table = await reader.runPhase('Reading', () => openTable(file, reader.options));
   const aboutInput = options.about === undefined ? undefined : await openInput(options.about);
 

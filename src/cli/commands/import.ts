@@ -1,5 +1,6 @@
-import { createBadInputError, quoteText, UserError } from '../../common/errors.ts';
+import { quoteText, UserError } from '../../common/errors.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
+import { formatColumnFlag } from '../../files/cells.ts';
 import {
   type DocumentOptions,
   type DocumentPlan,
@@ -9,11 +10,13 @@ import {
 } from '../../files/documents.ts';
 import { KeySet } from '../../files/keys.ts';
 import { openTable } from '../../files/open-table.ts';
+import { rejectAmbiguousDates, rejectKeylessAppend, type StoredCorpus } from '../../files/stored-corpus.ts';
 import { drainIterable, isBlank } from '../../files/table.ts';
 import { type Client, getCorpusPath } from '../client.ts';
 import { type ConnectOptions, connectToServer, hasData } from '../connect.ts';
 import { findCorpus } from '../corpus.ts';
 import { type FileFlags, InputReader, locateServerError, toJsonLines } from '../input-reader.ts';
+import { createStoredCorpus } from '../stored-corpus.ts';
 import { describeMetadataSamples, describeSimilarLabels, describeTable, findUnusedColumns } from '../summary.ts';
 import { printLine } from '../terminal.ts';
 
@@ -48,38 +51,37 @@ export async function importDocuments(corpus: string, files: string[], options: 
   const statistics: InputStatistics = { documentCount: 0, emptyTextCount: 0, schemes: new Map() };
   if (options.dryRun) {
     await using connection = hasData(options) ? await connectToServer(options) : undefined;
-    if (connection) await rejectKeylessAppend(connection.client, corpus, plans, options);
-    await reader.runPhase('Checking', () => drainIterable(readAllDocuments(plans, statistics, new KeySet())));
+    const storedCorpus = connection && (await checkCorpus(connection.client, corpus, plans, options));
+    await reader.runPhase('Checking', () =>
+      drainIterable(readAllDocuments(plans, storedCorpus, statistics, new KeySet())),
+    );
     const outcome = `Dry run: read ${formatCount(statistics.documentCount, 'document')} and stored nothing.`;
     return printSummary(plans, statistics, outcome);
   }
 
   await using connection = await connectToServer(options, { create: true });
   const { client } = connection;
-  await rejectKeylessAppend(client, corpus, plans, options);
-  const result = await reader.runPhase('Importing', () => uploadDocuments(client, corpus, plans, statistics, options));
+  const storedCorpus = await checkCorpus(client, corpus, plans, options);
+  const result = await reader.runPhase('Importing', () =>
+    uploadDocuments(client, storedCorpus, plans, statistics, options),
+  );
   printSummary(plans, statistics, describeResult(corpus, result));
 }
 
-/** Without keys, duplicates cannot be detected, so adding to a non-empty corpus requires `--append`. */
-async function rejectKeylessAppend(
+async function checkCorpus(
   client: Client,
-  corpus: string,
+  name: string,
   plans: DocumentPlan[],
   { append }: ImportOptions,
-): Promise<void> {
-  const keylessPlan = plans.find(({ keyColumn }) => !keyColumn);
-  if (!keylessPlan || append) return;
-  const { documentCount = 0 } = (await findCorpus(client, corpus)) ?? {};
-  if (documentCount === 0) return;
-  throw createBadInputError(
-    `${quoteText(corpus)} has ${formatCount(documentCount, 'document')} already, and ${keylessPlan.table.name} has no ` +
-      'keys to detect duplicates by. Pass --append to add its documents anyway, or select a column with --key.',
-  );
+): Promise<StoredCorpus> {
+  const corpus = createStoredCorpus(client, name, (await findCorpus(client, name))?.documentCount ?? 0);
+  if (!append) rejectKeylessAppend(plans, corpus);
+  return corpus;
 }
 
 async function* readAllDocuments(
   plans: DocumentPlan[],
+  corpus: StoredCorpus | undefined,
   statistics: InputStatistics,
   seenKeys?: KeySet,
 ): AsyncGenerator<DocumentRecord[]> {
@@ -89,6 +91,7 @@ async function* readAllDocuments(
       yield batch;
     }
   }
+  await rejectAmbiguousDates(plans, corpus);
 }
 
 function countDocument(statistics: InputStatistics, { text, labels = [] }: DocumentRecord): void {
@@ -103,7 +106,7 @@ function countDocument(statistics: InputStatistics, { text, labels = [] }: Docum
 
 async function uploadDocuments(
   client: Client,
-  corpus: string,
+  corpus: StoredCorpus,
   plans: DocumentPlan[],
   statistics: InputStatistics,
   { analyzer, onDuplicate }: ImportOptions,
@@ -111,14 +114,19 @@ async function uploadDocuments(
   const headerLines = analyzer ? [{ corpus: { analyzer } }] : [];
   async function* generateBody(): AsyncGenerator<string> {
     yield toJsonLines(headerLines);
-    for await (const batch of readAllDocuments(plans, statistics)) yield toJsonLines(batch);
+    for await (const batch of readAllDocuments(plans, corpus, statistics)) yield toJsonLines(batch);
   }
+  // Every data frame's index starts again, so it does not identify stored documents unless `--key` selects it.
+  const indexColumn = plans.find(({ isIndexKey }) => isIndexKey)?.keyColumn;
   try {
-    const path = `${getCorpusPath(corpus, 'documents')}?onDuplicate=${onDuplicate}`;
+    const path = `${getCorpusPath(corpus.name, 'documents')}?onDuplicate=${indexColumn ? 'refuse' : onDuplicate}`;
     return await client.upload('POST', path, generateBody());
   } catch (error) {
     if (error instanceof UserError && error.code === 'CONFLICT' && (error.line ?? 0) > headerLines.length) {
-      error.message += ' The flag is --on-duplicate; if these are different documents, pass --no-key --append instead.';
+      const flags = indexColumn
+        ? `key is the unnamed index, so --on-duplicate requires ${formatColumnFlag('--key', indexColumn)}`
+        : 'flag is --on-duplicate';
+      error.message += ` The ${flags}; if these are different documents, pass --no-key --append instead.`;
     }
     const tables = plans.map(({ table }) => table);
     throw await locateServerError(error, tables, headerLines.length);
@@ -134,7 +142,12 @@ function describeResult(corpus: string, { added, replaced, skipped, documentCoun
 }
 
 function printSummary(plans: DocumentPlan[], statistics: InputStatistics, outcome: string): void {
-  for (const { table, keyColumn, textColumns, getSchemes, metadataSamples } of plans) {
+  for (const { table, keyColumn, textColumns, getSchemes, dateFormats, metadataSamples } of plans) {
+    for (const column of dateFormats.keys()) {
+      const example = metadataSamples.get(column)?.text;
+      const metadata = example ? [`dates are converted to ISO 8601 (the first is ${example})`] : [];
+      column.notes = { all: [], names: [], ...column.notes, metadata };
+    }
     const labelColumns = getSchemes().flatMap(({ columns }) => columns);
     const unusedColumns = findUnusedColumns(table, [keyColumn, ...textColumns, ...labelColumns]);
     const roles = {
