@@ -8,6 +8,7 @@ import { openServer } from './support/server.ts';
 import { createResourceUsageJobs } from './targets/resource-usage.ts';
 import { createAllGroupTermJobs, createClusterTermJobs, createGroupTermJobs } from './targets/group-terms.ts';
 import { type Job, type Result, runJob } from './targets/job.ts';
+import { createFirstLeaderboardJobs, createUpdatedLeaderboardJobs } from './targets/label-free-leaderboards.ts';
 import { createLookupJobs } from './targets/lookups.ts';
 import { printResults } from './targets/results.ts';
 import {
@@ -34,6 +35,8 @@ const JOBS: Record<string, (fixture: Fixture) => AsyncIterable<Job>> = {
   'v-measure': createVMeasureJobs,
   'three-scores': createThreeScoreJobs,
   leaderboard: createLeaderboardJobs,
+  'updated-leaderboard': createUpdatedLeaderboardJobs,
+  'first-leaderboard': createFirstLeaderboardJobs,
   similarity: createSimilarityJobs,
   resources: createResourceUsageJobs,
   baseline: createBaselineJobs,

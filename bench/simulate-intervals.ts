@@ -1,11 +1,12 @@
 // Measures the coverage of 95% confidence intervals, and how often `advantage` reports p < 0.05 for two equally good
-// runs. It is seeded, so every machine prints the same table.
+// runs, on the samples for which the API gives an interval. It is seeded, so every machine prints the same table.
 // Usage: node bench/simulate-intervals.ts [TRIALS [METRIC...]]
 import { randomLcg } from 'd3-random';
 import { computeAdvantage } from '../src/metrics/agreement/advantage.ts';
 import { AGREEMENT_METRICS, scoreAgreement, type AgreementMetric } from '../src/metrics/agreement/agreement-metrics.ts';
 import { contingencyOfLabels } from '../src/metrics/agreement/from-labels.ts';
 import { confidenceInterval } from '../src/metrics/agreement/jackknife.ts';
+import { isTooSmallForInterval } from '../src/metrics/agreement/sparsity.ts';
 import { computeMean } from '../src/metrics/agreement/summary.ts';
 
 interface Population {
@@ -39,12 +40,16 @@ const RUN_CORRELATION = 0.5;
 const MEAN_SAMPLE_COUNT = 2000;
 
 const POPULATIONS: readonly Population[] = [
+  { labelCount: 2, clusterCount: 2 },
   { labelCount: 5, clusterCount: 5 },
+  { labelCount: 10, clusterCount: 10 },
   { labelCount: 20, clusterCount: 20 },
   { labelCount: 20, clusterCount: 100 },
   { labelCount: 20, clusterCount: 20, isZipfian: true },
   { labelCount: 5, clusterCount: 25, isZipfian: true },
   { labelCount: 20, clusterCount: 20, signal: 0.05 },
+  { labelCount: 2, clusterCount: 2, signal: 0.05 },
+  { labelCount: 2, clusterCount: 2, signal: 0.9 },
 ];
 
 /** The fraction of 95% intervals that contain the mean score of samples with `documentCount` documents. */
@@ -71,9 +76,12 @@ export function measureFalsePositiveRate(experiment: Experiment): number {
   });
 }
 
+/** NaN if the API gives an interval for none of the samples. */
 function measureRate(experiment: Experiment, predicate: (sample: Sample, trial: number) => boolean): number {
-  const { trialCount } = experiment;
-  return generateSamples(experiment, trialCount, 0.5).filter(predicate).toArray().length / trialCount;
+  const samples = generateSamples(experiment, experiment.trialCount, 0.5)
+    .filter(({ labels, firstRun }) => !isTooSmallForInterval(contingencyOfLabels(labels, firstRun)))
+    .toArray();
+  return samples.filter(predicate).length / samples.length;
 }
 
 function* generateSamples(experiment: Experiment, sampleCount: number, seed: number): Generator<Sample> {
@@ -101,7 +109,7 @@ function* generateSamples(experiment: Experiment, sampleCount: number, seed: num
 }
 
 function formatPopulation({ labelCount, clusterCount, isZipfian, signal }: Population): string {
-  return `${labelCount} × ${clusterCount}${isZipfian ? ', unequal' : ''}${signal ? ', nearly independent' : ''}`;
+  return `${labelCount} × ${clusterCount}${isZipfian ? ', unequal' : ''}${signal ? `, signal ${signal}` : ''}`;
 }
 
 function printTable(trialCount: number, metrics: readonly AgreementMetric[]): void {
@@ -111,11 +119,11 @@ function printTable(trialCount: number, metrics: readonly AgreementMetric[]): vo
   printRow(header);
   printRow(header.map(() => '--:'));
   for (const population of POPULATIONS) {
-    for (const documentCount of [30, 100, 300, 1000]) {
+    for (const documentCount of [50, 100, 300]) {
       const cells = metrics.map((metric) => {
         const experiment = { ...population, documentCount, metric, trialCount };
         const rates = [measureCoverage(experiment), measureFalsePositiveRate(experiment)];
-        return rates.map((rate) => (100 * rate).toFixed(1)).join(' / ');
+        return rates.some(Number.isNaN) ? 'null' : rates.map((rate) => (100 * rate).toFixed(1)).join(' / ');
       });
       printRow([formatPopulation(population), documentCount.toLocaleString('en'), ...cells]);
     }

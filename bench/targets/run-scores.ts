@@ -26,7 +26,7 @@ interface Sweep extends AsyncDisposable {
 const NAME = 'sweep';
 const GROUPS = 50;
 const SIMILARITY_SHAPES = [
-  { runCount: 30, documentCount: 100_000, pairStep: 1, target: 10 },
+  { runCount: 30, documentCount: 100_000, pairStep: 1, target: 15 },
   { runCount: 500, documentCount: 20_000, pairStep: 100, target: 8 },
 ];
 
