@@ -15,7 +15,7 @@ interface UnlabelledSweep extends AsyncDisposable {
   readonly size: string;
   readonly keys: string[];
   readonly runNames: string[];
-  addRun(): Promise<void>;
+  readonly addRun: () => Promise<void>;
 }
 
 const NAME = 'unlabelled';
