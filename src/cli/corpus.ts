@@ -7,6 +7,7 @@ import {
   CorpusOutlineDocument,
   type CorpusOutlineFragment,
   GroupByNameDocument,
+  type GroupFragment,
   GroupsDocument,
 } from './generated/operations.ts';
 import { printToStderr } from './terminal.ts';
@@ -57,11 +58,7 @@ export function printDefaultScheme({ labelSchemes }: CorpusOutline, flag: string
   }
 }
 
-export function listGroups(
-  client: Client,
-  corpus: string,
-  grouping: string,
-): Promise<{ name: string; title: string | null }[]> {
+export function listGroups(client: Client, corpus: string, grouping: string): Promise<GroupFragment[]> {
   return collectPages(Infinity, 10_000, async (paging) => {
     const data = await client.graphql(GroupsDocument, { corpus, grouping, ...paging });
     return requireResult(data.corpus?.grouping).groups;

@@ -1,17 +1,18 @@
 // Converts the flags that select documents and terms to the API's filters.
 import { quoteText } from '../common/errors.ts';
+import { appendItems } from '../common/graphql-operation.ts';
 import { isUnsafeNumber } from '../common/lossless-json.ts';
+import { countDocuments, selectUnassigned } from '../common/shared-queries.ts';
 import { formatCount } from '../common/text-format.ts';
 import type { Client } from './client.ts';
 import { type CorpusOutline, createNotFoundError, requireGrouping, requireResult, resolveGroupName } from './corpus.ts';
-import {
-  DocumentCountDocument,
-  type DocumentFilter,
-  MetadataFieldsDocument,
-  type TermFilter,
-} from './generated/operations.ts';
+import { type DocumentFilter, MetadataFieldsDocument, type TermFilter } from './generated/operations.ts';
 import type { WhereOption } from './options.ts';
 import { printToStderr } from './terminal.ts';
+
+export interface SelectionOptions {
+  where?: WhereOption;
+}
 
 export interface TermFilterOptions {
   minDf?: number;
@@ -29,7 +30,7 @@ export function toTermFilter({ minDf, excludeStopWords }: TermFilterOptions): Te
 export async function resolveWhere(
   client: Client,
   corpus: CorpusOutline,
-  where: WhereOption | undefined,
+  { where }: SelectionOptions,
 ): Promise<DocumentFilter | undefined> {
   if (!where) return undefined;
   const filter: DocumentFilter = { ...where.filter };
@@ -37,18 +38,13 @@ export async function resolveWhere(
     const values = conditions.map(({ value }) => value);
     if (corpus.groupings.some((grouping) => grouping.name === name)) {
       const groups = await Promise.all(values.map((value) => resolveGroupName(client, corpus.name, name, value)));
-      filter.inGroups = appendItem(filter.inGroups, { grouping: name, groups });
+      filter.inGroups = appendItems(filter.inGroups, { grouping: name, groups });
     } else {
       await requireMetadataField(client, corpus, name);
-      filter.metadata = appendItem(filter.metadata, { field: name, oneOf: values.flatMap(listMetadataValues) });
+      filter.metadata = appendItems(filter.metadata, { field: name, oneOf: values.flatMap(listMetadataValues) });
     }
   }
   return filter;
-}
-
-/** `list` comes from user JSON, in which GraphQL also accepts a single item in place of a list. */
-function appendItem<Item>(list: Item[] | null | undefined, item: Item): Item[] {
-  return ([] as Item[]).concat(list ?? [], item);
 }
 
 async function requireMetadataField(client: Client, corpus: CorpusOutline, name: string): Promise<void> {
@@ -75,9 +71,7 @@ export async function countUnassignedDocuments(
 ): Promise<number> {
   const { unassignedCount } = requireGrouping(corpus, grouping);
   if (unassignedCount === 0 || !where) return unassignedCount;
-  const unassigned = { ...where, notInGroups: appendItem(where.notInGroups, { grouping }) };
-  const data = await client.graphql(DocumentCountDocument, { corpus: corpus.name, where: unassigned });
-  return requireResult(data.corpus).documents.totalCount;
+  return countDocuments(client, corpus.name, selectUnassigned(where, grouping));
 }
 
 /** Reports how many documents pass `where` but are excluded from a result because they have no group in `grouping`. */

@@ -22,6 +22,11 @@ export function getPageSize(itemsPerNode: number): number {
   return Math.min(MAX_PAGE_SIZE, Math.ceil(MAX_ITEMS_PER_PAGE / itemsPerNode));
 }
 
+/** `list` may come from a user's JSON, in which GraphQL also accepts a single item in place of a list. */
+export function appendItems<Item>(list: Item[] | null | undefined, items: Item | Item[]): Item[] {
+  return ([] as Item[]).concat(list ?? [], items);
+}
+
 /** Unwraps a nullable field whose corpus and grouping existed when the command started. */
 export function requireResult<Result>(result: Result | null | undefined): Result {
   if (result != null) return result;

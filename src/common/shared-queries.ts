@@ -1,6 +1,6 @@
 // What both the command line and the report request, in pages of bounded cost.
 import * as api from './generated/operations.ts';
-import { collectPages, getPageSize, type GraphqlClient, requireResult } from './graphql-operation.ts';
+import { appendItems, collectPages, getPageSize, type GraphqlClient, requireResult } from './graphql-operation.ts';
 
 export type RankingVariables = api.LeaderboardQueryVariables;
 
@@ -14,6 +14,20 @@ type DescriptionVariables = Omit<api.GroupDescriptionsQueryVariables, 'hasPassag
   termCount: number;
   passageCount: number;
 };
+
+export async function countDocuments(
+  client: GraphqlClient,
+  corpus: string,
+  where: api.DocumentFilter | undefined,
+): Promise<number> {
+  return requireResult((await client.graphql(api.DocumentCountDocument, { corpus, where })).corpus).documents
+    .totalCount;
+}
+
+/** Returns the filter for the documents that pass `where` and have no group in `grouping`. */
+export function selectUnassigned(where: api.DocumentFilter, grouping: string): api.DocumentFilter {
+  return { ...where, notInGroups: appendItems(where.notInGroups, { grouping }) };
+}
 
 export async function fetchLeaderboard(
   client: GraphqlClient,

@@ -1,27 +1,25 @@
 import { createBadInputError, quoteText } from '../../common/errors.ts';
+import { countDocuments } from '../../common/shared-queries.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import { AGREEMENT_METRICS } from '../../metrics/agreement/agreement-metrics.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, requireGrouping, requireResult, resolveGrouping } from '../corpus.ts';
-import { resolveWhere } from '../filters.ts';
+import { resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   ComparisonDocument,
-  DocumentCountDocument,
   type GroupMatching,
   type MultiLabelPolicy,
   type NoisePolicy,
 } from '../generated/operations.ts';
 import { replaceScoreSelection } from '../metric.ts';
-import type { WhereOption } from '../options.ts';
 import { type Format, printColumns, printRows } from '../output.ts';
 import { printJson, printLine, printToStderr } from '../terminal.ts';
 
-interface CompareOptions {
+interface CompareOptions extends SelectionOptions {
   against?: string;
   matching?: GroupMatching;
   byLabel?: boolean;
   beta?: number;
-  where?: WhereOption;
   noise: NoisePolicy;
   multiLabel: MultiLabelPolicy;
   format: Format;
@@ -37,7 +35,7 @@ export async function printComparison(
   const corpus = await requireCorpus(client, corpusName);
   const candidate = requireGrouping(corpus, grouping);
   const reference = resolveGrouping(corpus, options.against, '--against');
-  const scope = { corpus: corpusName, where: await resolveWhere(client, corpus, options.where) };
+  const scope = { corpus: corpusName, where: await resolveWhere(client, corpus, options) };
   const selections = Object.values(AGREEMENT_METRICS).map(({ field }) =>
     field === 'vMeasure' && beta !== undefined ? `${field}(beta: ${beta})` : field,
   );
@@ -57,7 +55,7 @@ export async function printComparison(
     throw createBadInputError('--by-label requires two label schemes that share a label, or --matching by-name.');
   }
 
-  const { totalCount } = requireResult((await client.graphql(DocumentCountDocument, scope)).corpus).documents;
+  const totalCount = await countDocuments(client, corpusName, scope.where);
   printToStderr(
     `Comparing ${quoteText(grouping)} with ${quoteText(reference.name)} on ${formatCount(documentCount, 'document')}` +
       (totalCount > documentCount ? ` (${formatInteger(totalCount - documentCount)} excluded)` : '') +

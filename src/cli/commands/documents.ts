@@ -4,14 +4,12 @@ import { formatCsvHeader, formatCsvRows } from '../../files/write-csv.ts';
 import type { Client } from '../client.ts';
 import { type CorpusOutline, requireCorpus, requireGrouping } from '../corpus.ts';
 import { type ExportHeader, parseTrailer, readExportLines } from '../export-stream.ts';
-import { resolveWhere } from '../filters.ts';
-import type { WhereOption } from '../options.ts';
+import { resolveWhere, type SelectionOptions } from '../filters.ts';
 import { printData } from '../terminal.ts';
 
-interface DocumentsOptions {
+interface DocumentsOptions extends SelectionOptions {
   run?: string;
   tokens?: boolean;
-  where?: WhereOption;
   labelSeparator?: string;
   format: 'csv' | 'jsonl';
 }
@@ -46,7 +44,7 @@ interface Formatter {
 export async function printDocuments(client: Client, corpusName: string, options: DocumentsOptions): Promise<void> {
   const corpus = await requireCorpus(client, corpusName);
   if (options.run !== undefined) requireGrouping(corpus, options.run, 'ClusteringRun');
-  const where = await resolveWhere(client, corpus, options.where);
+  const where = await resolveWhere(client, corpus, options);
   const query = { ...(options.tokens && { tokens: 'true' }), ...(where && { where: stringifyJsonLosslessly(where) }) };
 
   async function* generateChunks(): AsyncGenerator<string> {

@@ -1,24 +1,24 @@
 import { createBadInputError } from '../../common/errors.ts';
 import { countClusters } from '../../common/run-format.ts';
+import { appendItems } from '../../common/graphql-operation.ts';
 import { fetchAdvantage, fetchLeaderboard, fetchSettings, type RankingVariables } from '../../common/shared-queries.ts';
 import type { Client } from '../client.ts';
-import { requireCorpus, requireResult, resolveGrouping } from '../corpus.ts';
-import { printExcludedCount, resolveWhere } from '../filters.ts';
+import { listGroups, requireCorpus, requireResult, resolveGrouping } from '../corpus.ts';
+import { printExcludedCount, resolveWhere, type SelectionOptions } from '../filters.ts';
 import type {
   AdvantageFragment,
+  DocumentFilter,
   EntryFragment as Entry,
   MultiLabelPolicy,
   NoisePolicy,
 } from '../generated/operations.ts';
-import type { WhereOption } from '../options.ts';
 import { createParamsColumn, type Format, printColumns } from '../output.ts';
 import { getScoreHeading, isAgreementMetric, parseRanking, type RankingOptions } from '../run-ranking.ts';
 import { printToStderr } from '../terminal.ts';
 
-interface LeaderboardOptions extends RankingOptions {
+interface LeaderboardOptions extends RankingOptions, SelectionOptions {
   settings?: boolean;
   first?: number;
-  where?: WhereOption;
   noise: NoisePolicy;
   multiLabel: MultiLabelPolicy;
   commonDocuments?: boolean;
@@ -30,7 +30,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
   const { against, noise, multiLabel, commonDocuments, format } = options;
   const ranking = parseRanking(options);
   const corpus = await requireCorpus(client, corpusName);
-  const where = await resolveWhere(client, corpus, options.where);
+  const where = await resolveWhere(client, corpus, options);
   const variables = { corpus: corpusName, against, ...ranking, where, noise, multiLabel, commonDocuments };
 
   const { rankedBy, entries } = await fetchLeaderboard(client, variables, options.settings ? Infinity : options.first);
@@ -101,9 +101,29 @@ async function fetchLeads(
   [best, ...others]: Entry[],
   variables: RankingVariables,
 ): Promise<Map<Entry, AdvantageFragment | null>> {
+  const where = variables.commonDocuments ? await selectCommonDocuments(client, variables) : variables.where;
   const leads = new Map<Entry, AdvantageFragment | null>();
   for (const entry of others) {
-    leads.set(entry, await fetchAdvantage(client, { ...variables, run: best.run.name, over: entry.run.name }));
+    leads.set(entry, await fetchAdvantage(client, { ...variables, where, run: best.run.name, over: entry.run.name }));
   }
   return leads;
+}
+
+/** Returns the filter for the documents on which a leaderboard with `commonDocuments` scores every run. */
+async function selectCommonDocuments(client: Client, variables: RankingVariables): Promise<DocumentFilter> {
+  const { corpus, where, noise } = variables;
+  const runs = (await fetchLeaderboard(client, variables)).entries.map(({ run }) => run);
+  const noisyRuns = noise === 'EXCLUDE' ? runs.filter(({ noiseCount }) => noiseCount > 0) : [];
+  const noiseClusters = await Array.fromAsync(noisyRuns, async ({ name: grouping }) => {
+    const clusters = await listGroups(client, corpus, grouping);
+    return { grouping, groups: clusters.filter(({ isNoise }) => isNoise).map(({ name }) => name) };
+  });
+  return {
+    ...where,
+    inGroups: appendItems(
+      where?.inGroups,
+      runs.map(({ name }) => ({ grouping: name })),
+    ),
+    notInGroups: appendItems(where?.notInGroups, noiseClusters),
+  };
 }

@@ -3,7 +3,7 @@ import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
 import { connectToServer, type ConnectOptions } from '../connect.ts';
 import { requireCorpus, requireGrouping, requireResult, resolveGrouping } from '../corpus.ts';
-import { printExcludedCount, resolveWhere } from '../filters.ts';
+import { printExcludedCount, resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   ClusterMislabelsDocument,
   type DocumentFilter,
@@ -11,20 +11,18 @@ import {
   type MultiLabelPolicy,
 } from '../generated/operations.ts';
 import type { FileFlags } from '../input-reader.ts';
-import type { WhereOption } from '../options.ts';
 import { type Format, printRows, toGroupCell } from '../output.ts';
 import { listPredictions, toDocumentTextCell } from '../predictions.ts';
 import { openReviewedTables, readReviewedLabels } from '../reviewed-labels.ts';
 import { printToStderr } from '../terminal.ts';
 
-interface MislabelsOptions extends ConnectOptions, FileFlags {
+interface MislabelsOptions extends ConnectOptions, FileFlags, SelectionOptions {
   run?: string;
   against?: string;
   minShare?: number;
   minSupport?: number;
   first: number;
   reviewed?: string[];
-  where?: WhereOption;
   multiLabel: MultiLabelPolicy;
   format: Format;
 }
@@ -56,7 +54,7 @@ export async function printMislabels(corpusName: string, options: MislabelsOptio
   const scheme = resolveGrouping(corpus, options.against, '--against').name;
   if (run !== undefined) requireGrouping(corpus, run, 'ClusteringRun');
   const reviewed = await readReviewedLabels(reviewedTables, scheme);
-  const where = await resolveWhere(client, corpus, options.where);
+  const where = await resolveWhere(client, corpus, options);
   const scope = { corpus: corpusName, grouping: scheme, where, isSnippet: format === 'table' };
 
   const maxCount = first + reviewed.size;

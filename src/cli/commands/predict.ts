@@ -1,17 +1,15 @@
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, resolveGrouping } from '../corpus.ts';
-import { countUnassignedDocuments, resolveWhere } from '../filters.ts';
-import type { WhereOption } from '../options.ts';
+import { countUnassignedDocuments, resolveWhere, type SelectionOptions } from '../filters.ts';
 import { type Format, printRows, toGroupCell } from '../output.ts';
 import { listPredictions, toDocumentTextCell } from '../predictions.ts';
 import { printToStderr } from '../terminal.ts';
 
-interface PredictOptions {
+interface PredictOptions extends SelectionOptions {
   by?: string;
   minMargin?: number;
   first?: number;
-  where?: WhereOption;
   format: Format;
 }
 
@@ -20,7 +18,7 @@ export async function printPredictions(client: Client, corpusName: string, optio
   const { format, minMargin = 0, first = Infinity } = options;
   const corpus = await requireCorpus(client, corpusName);
   const grouping = resolveGrouping(corpus, options.by, '--by').name;
-  const where = await resolveWhere(client, corpus, options.where);
+  const where = await resolveWhere(client, corpus, options);
   const variables = {
     corpus: corpusName,
     grouping,

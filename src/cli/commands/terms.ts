@@ -15,22 +15,21 @@ import {
   describeExcludedDocuments,
   printExcludedCount,
   resolveWhere,
+  type SelectionOptions,
   type TermFilterOptions,
   toTermFilter,
 } from '../filters.ts';
 import { CorpusTermsDocument, GroupTermsDocument } from '../generated/operations.ts';
 import { buildFieldSelection, findMetric, replaceScoreSelection } from '../metric.ts';
-import type { WhereOption } from '../options.ts';
 import { type Format, printColumns } from '../output.ts';
 import { printToStderr } from '../terminal.ts';
 
-interface TermsOptions extends TermFilterOptions {
+interface TermsOptions extends TermFilterOptions, SelectionOptions {
   by?: string;
   group?: string;
   ungrouped?: boolean;
   metric?: string;
   first: number;
-  where?: WhereOption;
   smoothing?: number;
   positiveOnly?: boolean;
   format: Format;
@@ -54,7 +53,7 @@ async function printCorpusTerms(client: Client, corpus: CorpusOutline, options: 
     corpus: corpus.name,
     by,
     ungrouped,
-    where: await resolveWhere(client, corpus, options.where),
+    where: await resolveWhere(client, corpus, options),
     filter: toTermFilter(options),
     orderBy: options.metric === undefined ? undefined : { metric, smoothing, positiveOnly },
   };
@@ -103,7 +102,7 @@ async function printGroupTerms(
     corpus: corpus.name,
     by,
     group: await resolveGroupName(client, corpus.name, by, nameOrTitle),
-    where: await resolveWhere(client, corpus, options.where),
+    where: await resolveWhere(client, corpus, options),
     filter: toTermFilter(options),
     orderBy: { metric, smoothing },
   };
