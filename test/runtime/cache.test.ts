@@ -1,9 +1,11 @@
 import { describe, expect, test } from '@jest/globals';
-import { Cache, CacheValueType } from '../../src/services/runtime/cache.ts';
+import { Cache } from '../../src/services/runtime/cache.ts';
 
-const type = new CacheValueType<string>((value) => value.length);
-const key = { type, id: 'key' };
+const key = 'key';
 const createSignal = () => new AbortController().signal;
+const createEntry = (value, version = 1): any => ({ value, version, validAt: version });
+const coalesce = async (cache: Cache, id: string, signal: AbortSignal, compute) =>
+  (await cache.coalesce([id], signal, async (_, computeSignal) => [await compute(computeSignal)]))[0];
 
 function createComputation() {
   const { promise, resolve, reject } = Promise.withResolvers<string>();
@@ -15,19 +17,17 @@ describe('request coalescing', () => {
   test('concurrent callers share one computation, and a later caller starts another', async () => {
     const cache = new Cache(10_000);
     const { compute, resolve, signals } = createComputation();
-    const results = [1, 2, 3].map(() => cache.coalesce('corpus', key, createSignal(), compute));
+    const results = [1, 2, 3].map(() => coalesce(cache, key, createSignal(), compute));
     resolve('value');
     expect(await Promise.all(results)).toEqual(['value', 'value', 'value']);
     expect(signals).toHaveLength(1);
-    await cache.coalesce('corpus', key, createSignal(), compute);
+    await coalesce(cache, key, createSignal(), compute);
     expect(signals).toHaveLength(2);
   });
 
-  test('callers in different namespaces do not share a computation', async () => {
+  test('callers with different ids do not share a computation', async () => {
     const cache = new Cache(10_000);
-    const results = ['a', 'b'].map((namespace) =>
-      cache.coalesce(namespace, key, createSignal(), async () => namespace),
-    );
+    const results = ['a', 'b'].map((namespace) => coalesce(cache, namespace, createSignal(), async () => namespace));
     expect(await Promise.all(results)).toEqual(['a', 'b']);
   });
 
@@ -35,8 +35,8 @@ describe('request coalescing', () => {
     const cache = new Cache(10_000);
     const { compute, resolve, signals } = createComputation();
     const controller = new AbortController();
-    const first = cache.coalesce('corpus', key, controller.signal, compute);
-    const second = cache.coalesce('corpus', key, createSignal(), compute);
+    const first = coalesce(cache, key, controller.signal, compute);
+    const second = coalesce(cache, key, createSignal(), compute);
     controller.abort(new Error('disconnected'));
     await expect(first).rejects.toThrow('disconnected');
     expect(signals[0].aborted).toBe(false);
@@ -48,33 +48,33 @@ describe('request coalescing', () => {
     const cache = new Cache(10_000);
     const { compute, signals } = createComputation();
     const controller = new AbortController();
-    const results = [1, 2].map(() => cache.coalesce('corpus', key, controller.signal, compute));
+    const results = [1, 2].map(() => coalesce(cache, key, controller.signal, compute));
     controller.abort(new Error('timeout'));
     for (const result of results) await expect(result).rejects.toThrow('timeout');
     expect(signals[0].aborted).toBe(true);
-    expect(await cache.coalesce('corpus', key, createSignal(), async () => 'new')).toBe('new');
+    expect(await coalesce(cache, key, createSignal(), async () => 'new')).toBe('new');
   });
 
   test('a failure reaches every caller, and is not cached', async () => {
     const cache = new Cache(10_000);
     const { compute, reject } = createComputation();
-    const results = Promise.allSettled([1, 2].map(() => cache.coalesce('corpus', key, createSignal(), compute)));
+    const results = Promise.allSettled([1, 2].map(() => coalesce(cache, key, createSignal(), compute)));
     reject(new Error('failed'));
     expect((await results).map(({ status }) => status)).toEqual(['rejected', 'rejected']);
-    expect(await cache.coalesce('corpus', key, createSignal(), async () => 'value')).toBe('value');
+    expect(await coalesce(cache, key, createSignal(), async () => 'value')).toBe('value');
   });
 });
 
 test('an earlier version does not replace a later one', () => {
   const cache = new Cache(10_000);
-  cache.set('corpus', key, { value: 'later', version: 2, validAt: 2 });
-  cache.set('corpus', key, { value: 'earlier', version: 1, validAt: 1 });
+  cache.set('corpus', key, createEntry('later', 2), 5);
+  cache.set('corpus', key, createEntry('earlier', 1), 7);
   expect(cache.get('corpus', key)?.value).toBe('later');
 });
 
 test('the least recently used value is evicted when the byte limit is reached', () => {
   const cache = new Cache(10_000);
-  const store = (namespace) => cache.set(namespace, key, { value: 'x'.repeat(4000), version: 1, validAt: 1 });
+  const store = (namespace) => cache.set(namespace, key, createEntry('x'), 4000);
   store('a');
   store('b');
   cache.get('a', key);
@@ -85,9 +85,8 @@ test('the least recently used value is evicted when the byte limit is reached', 
 
 describe('eviction', () => {
   const MAX_BYTES = 2 ** 23;
-  const sizedType = new CacheValueType<number>((size) => size);
-  const put = (cache, id, size) => cache.set('c', { type: sizedType, id }, { value: size, version: 1, validAt: 1 });
-  const getSize = (cache, id) => cache.get('c', { type: sizedType, id })?.value;
+  const put = (cache, id, size) => cache.set('c', id, createEntry(size), size);
+  const getSize = (cache, id) => cache.get('c', id)?.value;
 
   test('a series of large values evicts earlier large ones, and no small one', () => {
     const cache = new Cache(MAX_BYTES);

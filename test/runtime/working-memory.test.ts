@@ -9,7 +9,7 @@ function createView(workingMemory: WorkingMemory, signal = new AbortController()
 
 function createHandle(view, id: string, bytes: number, onLoad = () => {}) {
   const load = async () => (onLoad(), await setImmediate(), id);
-  return new TableHandle(view, { id, estimatedBytes: bytes, getByteSize: () => bytes, load });
+  return new TableHandle(view, { id, estimateBytes: () => bytes, getByteSize: () => bytes, load });
 }
 
 test('the tables that are loaded or retained never exceed the budget, and all are released', async () => {
@@ -64,7 +64,7 @@ test('an aborted request leaves the queue, and a failed load releases its reserv
   const workingMemory = new WorkingMemory(1000);
   const controller = new AbortController();
   const { promise, reject } = Promise.withResolvers<string>();
-  const source = { id: 'failing', estimatedBytes: 500, getByteSize: () => 500, load: () => promise };
+  const source = { id: 'failing', estimateBytes: () => 500, getByteSize: () => 500, load: () => promise };
   const failing = new TableHandle(createView(workingMemory), source).use(() => {});
   const aborted = createHandle(createView(workingMemory, controller.signal), 'aborted', 500).use(() => {});
   const last = createHandle(createView(workingMemory), 'last', 500).use((table) => table);

@@ -1,4 +1,5 @@
 // One grouping against another: its contingency table and its scores.
+import { getByteSize } from '../../collections/sparse-table.ts';
 import {
   checkAgreementScore,
   computeNoiseRatio,
@@ -12,25 +13,31 @@ import {
 } from '../../metrics/agreement/index.ts';
 import { computeStableSum, type InformationUnit } from '../../metrics/entropy.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
+import type { CountDependencies } from '../../store/change-log.ts';
 import { getPairCells } from '../counts/pairs.ts';
 import { getDocumentCounts } from '../counts/tables.ts';
 import type { GroupIndex } from '../groupings/group-index.ts';
 import { getGroupIndex } from '../groupings/group.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
-import { TableHandle } from '../runtime/table-handle.ts';
+import type { TableHandle } from '../runtime/table-handle.ts';
 import type { ComparisonScope } from './comparison-scope.ts';
 import { buildContingency, hasManyCells, runTask, scoreContingency } from './contingency.ts';
 
-export interface Comparison extends ComparisonScope {
-  readonly view: CorpusView;
+/** What determines a contingency table. */
+export interface ComparisonSpec extends ComparisonScope {
   /** Identifies the groupings, filters, policies and matching. It is the same at every revision. */
   readonly key: string;
-  /** The latest revision that changed the table. */
-  readonly version: number;
+  readonly inputs: CountDependencies;
   readonly reference: GroupIndex;
   readonly candidate: GroupIndex;
+  /** Each row's column for `BY_NAME` matching, and undefined for `OPTIMAL`. */
+  readonly columnByRow: Int32Array | undefined;
+}
+
+export interface Comparison extends ComparisonSpec {
+  readonly view: CorpusView;
   readonly matching: GroupMatching;
   readonly documentCount: number;
   readonly contingency: TableHandle<Contingency>;
@@ -40,37 +47,51 @@ export interface Comparison extends ComparisonScope {
 const MIN_CACHED_CELLS = 20_000;
 const LOAD_BYTES_PER_CELL = 64;
 
-const memoizeComparison = createRequestMemo<Promise<Comparison>>();
+const contingencies = defineDerivedValue<ComparisonSpec, Contingency>({
+  name: 'contingency',
+  getKey: ({ key }) => key,
+  getInputs: ({ inputs }) => inputs,
+  getByteSize: ({ table }) => 4 * getByteSize(table),
+  estimatePeakBytes: (_, { reference, candidate }) =>
+    LOAD_BYTES_PER_CELL * Math.min(reference.count * candidate.count, reference.grouping.documentCount),
+  shouldCache: ({ table }) => table.counts.length > MIN_CACHED_CELLS,
+  compute: async (shared, spec) => {
+    const { reference, candidate, scored, columnByRow } = spec;
+    const cells = await getPairCells(shared, reference.grouping, candidate.grouping, scored);
+    return buildContingency(shared, cells, reference, candidate, spec, columnByRow);
+  },
+});
 
 /**
  * Without `matching`, two label schemes with a label name in common are matched by name. Throws BAD_USER_INPUT if
  * `scope.multiLabel` rejects a document of the table.
  */
-export function getComparison(
+export const getComparison = memoizePerRequest(
+  createComparison,
+  (_, reference, candidate, scope, matching?) => `${getTableKey(reference, candidate, scope)}/${matching}`,
+);
+
+async function createComparison(
   view: CorpusView,
   reference: GroupingRecord,
   candidate: GroupingRecord,
   scope: ComparisonScope,
-  matching?: GroupMatching | null,
+  requestedMatching?: GroupMatching | null,
 ): Promise<Comparison> {
-  const { where, scored, noise, multiLabel } = scope;
-  const tableKey = [reference.number, candidate.number, where.key, scored.key, noise, multiLabel].join('/');
-  return memoizeComparison(view, `${tableKey}/${matching}`, async () => {
-    const [rows, columns] = await Promise.all([getGroupIndex(view, reference), getGroupIndex(view, candidate)]);
-    const columnByRow = await runCooperatively(view.signal, () => resolveMatching(rows, columns, matching));
-    const resolvedMatching: GroupMatching = columnByRow ? 'BY_NAME' : 'OPTIMAL';
-    const spec = {
-      ...scope,
-      view,
-      key: `${tableKey}/${resolvedMatching}`,
-      version: view.getVersion(scored.getDependencies([reference.number, candidate.number], false)),
-      reference: rows,
-      candidate: columns,
-      matching: resolvedMatching,
-    };
-    const contingency = createContingencyHandle(spec, columnByRow);
-    return { ...spec, contingency, documentCount: await contingency.use(({ documentCount }) => documentCount) };
-  });
+  const [rows, columns] = await Promise.all([getGroupIndex(view, reference), getGroupIndex(view, candidate)]);
+  const columnByRow = await runCooperatively(view.signal, () => resolveMatching(rows, columns, requestedMatching));
+  const matching = columnByRow ? 'BY_NAME' : 'OPTIMAL';
+  const key = `${getTableKey(reference, candidate, scope)}/${matching}`;
+  const inputs = scope.scored.getDependencies([reference.number, candidate.number], false);
+  const spec = { ...scope, key, inputs, reference: rows, candidate: columns, columnByRow };
+  const contingency = contingencies.open(view, spec);
+  return { ...spec, view, matching, contingency, documentCount: await contingency.use((table) => table.documentCount) };
+}
+
+function getTableKey(reference: GroupingRecord, candidate: GroupingRecord, scope: ComparisonScope): string {
+  return [reference.number, candidate.number, scope.where.key, scope.scored.key, scope.noise, scope.multiLabel].join(
+    '/',
+  );
 }
 
 export async function scoreComparison(
@@ -130,7 +151,6 @@ export function listGroupNames({ codes, codebook }: GroupIndex): string[] {
   return Array.from(codes, (code) => codebook.names[code]);
 }
 
-/** Returns each row's column for `BY_NAME` matching, and undefined for `OPTIMAL`. */
 function resolveMatching(
   reference: GroupIndex,
   candidate: GroupIndex,
@@ -140,24 +160,4 @@ function resolveMatching(
   if (matching === 'OPTIMAL' || (!matching && !areLabelSchemes)) return undefined;
   const columnByRow = matchGroupsByName(listGroupNames(reference), listGroupNames(candidate));
   return matching || columnByRow.some((column) => column >= 0) ? columnByRow : undefined;
-}
-
-function createContingencyHandle(
-  spec: Omit<Comparison, 'contingency' | 'documentCount'>,
-  columnByRow: Int32Array | undefined,
-): TableHandle<Contingency> {
-  const { view, version, reference, candidate } = spec;
-  const key = CACHE_KEYS.contingency(spec.key);
-  return new TableHandle(view, {
-    id: key.id,
-    estimatedBytes: LOAD_BYTES_PER_CELL * Math.min(reference.count * candidate.count, reference.grouping.documentCount),
-    getByteSize: key.type.getByteSize,
-    findCached: () => view.findCachedValue(key, version),
-    load: async () => {
-      const cells = await getPairCells(view, reference.grouping, candidate.grouping, spec.scored);
-      const contingency = await buildContingency(view, cells, reference, candidate, spec, columnByRow);
-      if (cells.counts.length > MIN_CACHED_CELLS) view.setCacheEntry(key, version, contingency);
-      return contingency;
-    },
-  });
 }

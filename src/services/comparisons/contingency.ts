@@ -11,10 +11,8 @@ import {
 import { computeStableSum } from '../../metrics/entropy.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { iteratePairCells, type GroupingBatch } from '../counts/pairs.ts';
-import type { GroupIndex } from '../groupings/group-index.ts';
-import { getGroupIndex } from '../groupings/group.ts';
+import { loadGroupIndex, type GroupIndex } from '../groupings/group-index.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
-import type { CorpusView } from '../runtime/corpus-view.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import * as workerTasks from '../runtime/worker-tasks.ts';
@@ -137,21 +135,21 @@ export function scoreContingency(
  * table is dropped once it is scored, so memory does not grow with the number of pairs.
  */
 export async function scoreBatches(
-  view: CorpusView,
+  reader: CorpusReader,
   batches: readonly GroupingBatch[],
   { score, scope, includesReverse }: BatchScoreOptions,
   onScore: (result: PairScore) => void,
 ): Promise<void> {
   const groupings = new Set(batches.flatMap(({ first, others }) => [first, ...others]));
-  const loaded = await Promise.all(Array.from(groupings, (grouping) => getGroupIndex(view, grouping)));
+  const loaded = await Promise.all(Array.from(groupings, (grouping) => loadGroupIndex(reader, grouping)));
   const groupIndexes = new Map(loaded.map((groups) => [groups.grouping.number, groups]));
   const scorePair = async (reference: GroupingRecord, candidate: GroupingRecord, cells: Cells): Promise<void> => {
     const sides = [groupIndexes.get(reference.number)!, groupIndexes.get(candidate.number)!] as const;
-    const contingency = await buildContingency(view, cells, ...sides, scope);
+    const contingency = await buildContingency(reader, cells, ...sides, scope);
     const { documentCount } = contingency;
-    onScore({ reference, candidate, documentCount, score: await scoreContingency(view, contingency, score) });
+    onScore({ reference, candidate, documentCount, score: await scoreContingency(reader, contingency, score) });
   };
-  for await (const { first, other, cells } of iteratePairCells(view, batches, scope.scored)) {
+  for await (const { first, other, cells } of iteratePairCells(reader, batches, scope.scored)) {
     await scorePair(first, other, cells);
     if (includesReverse) await scorePair(other, first, { ...cells, rows: cells.columns, columns: cells.rows });
   }

@@ -21,10 +21,11 @@ import { getGroupPositions, loadGroupIndexByPosition } from '../groupings/group-
 import type { GroupIndex } from '../groupings/group-index.ts';
 import { toGroup, type Group } from '../groupings/group.ts';
 import { createPageResult, type PageRange, type RankedPageResult } from '../pagination.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import { createRequestMemo } from '../runtime/corpus-view.ts';
+import type { SharedContext } from '../runtime/corpus-reader.ts';
+import { memoizePerRequest } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { runCooperatively, shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
-import { listGroupNames, type Comparison } from './comparison.ts';
+import { listGroupNames, type Comparison, type ComparisonSpec } from './comparison.ts';
 import { hasManyCells, hasManyGroupPairs, runTask } from './contingency.ts';
 
 export interface Cell extends ContingencyCell {
@@ -43,8 +44,31 @@ export interface SuspectedMislabel {
 /** The number of positions that are scanned between two checks of the time slice. */
 const SCAN_CHUNK_SIZE = 2 ** 16;
 
-const memoizeTableFilter = createRequestMemo<Filter>();
 const nameChecksumsByGroups = new WeakMap<GroupIndex, number>();
+
+const optimalMatches = defineDerivedValue<{ spec: ComparisonSpec; table: Contingency }, CellList>({
+  name: 'matches',
+  getKey: ({ spec }) => spec.key,
+  getInputs: ({ spec }) => spec.inputs,
+  getByteSize: ({ buffer }) => buffer.byteLength,
+  compute: (shared, { table }) => runTask(shared, true, 'listMatches', table),
+});
+
+const mismatchedPositions = defineDerivedValue<{ spec: ComparisonSpec; columnByRow: Int32Array }, PositionList>({
+  name: 'mismatched-positions',
+  getKey: ({ spec }) => spec.key,
+  getInputs: ({ spec }) => spec.inputs,
+  getByteSize: ({ buffer }) => buffer.byteLength,
+  compute: (shared, { spec, columnByRow }) => selectMismatchedPositions(shared, spec, columnByRow),
+});
+
+/** The filter that the documents of the table pass: `scored`, without the documents that have several labels. */
+const getTableFilter = memoizePerRequest((view, { reference, candidate, scored }: Comparison) => {
+  const conditions = [reference, candidate]
+    .filter(({ grouping }) => grouping.isMultiLabel)
+    .map(({ grouping }): Condition => ({ kind: 'singleLabel', grouping: grouping.number }));
+  return scored.and(view.snapshot, conditions);
+});
 
 /** A page of the non-zero cells, optionally of the groups named `reference` and `candidate`. */
 export async function getCellPage(
@@ -94,7 +118,7 @@ export async function getCellPositions(
   const [rowPositions, columnPositions, tablePositions] = await Promise.all([
     getGroupPositions(toGroup(view, reference.at(row)), Filter.NONE),
     getGroupPositions(toGroup(view, candidate.at(column)), Filter.NONE),
-    getMatchingPositions(view, getTableFilter(comparison)),
+    getMatchingPositions(view, getTableFilter(view, comparison)),
   ]);
   return runCooperatively(view.signal, () =>
     intersectPositions(intersectPositions(rowPositions, columnPositions), tablePositions),
@@ -103,33 +127,37 @@ export async function getCellPositions(
 
 /** The documents of the table that are outside the cells of matched groups. */
 export async function getMismatchedPositions(comparison: Comparison): Promise<PositionList> {
-  const { view, key, version, reference, candidate, scored, noise } = comparison;
-  const columnByRow = new Int32Array(reference.count).fill(-1);
+  const columnByRow = new Int32Array(comparison.reference.count).fill(-1);
   await comparison.contingency.use(async (table) => {
     for (const cellIndex of await getMatches(comparison, table)) {
       const { row, column } = getCell(table, cellIndex);
       columnByRow[row] = column;
     }
   });
-  const [excludedRow, excludedColumn] = noise === 'EXCLUDE' ? [reference.noise?.index, candidate.noise?.index] : [];
+  return mismatchedPositions.get(comparison.view, { spec: comparison, columnByRow });
+}
 
-  return view.getOrCompute(CACHE_KEYS.mismatchedPositions(key), version, async (shared) => {
-    const [rows, columns, scoredPositions] = await Promise.all([
-      loadGroupIndexByPosition(shared, reference),
-      loadGroupIndexByPosition(shared, candidate),
-      getFilterPositionsOrAll(shared, scored),
-    ]);
-    const positions = new Int32Array(rows.length);
-    let positionCount = 0;
-    for (let position = 0; position < rows.length; position++) {
-      if (position % SCAN_CHUNK_SIZE === 0 && shouldYield()) await yieldToEventLoop(shared.signal);
-      const row = rows[position];
-      const column = columns[position];
-      const isInTable = row >= 0 && column >= 0 && row !== excludedRow && column !== excludedColumn;
-      if (isInTable && columnByRow[row] !== column) positions[positionCount++] = position;
-    }
-    return intersectPositions(positions.slice(0, positionCount), scoredPositions);
-  });
+async function selectMismatchedPositions(
+  shared: SharedContext,
+  { reference, candidate, scored, noise }: ComparisonSpec,
+  columnByRow: Int32Array,
+): Promise<PositionList> {
+  const [excludedRow, excludedColumn] = noise === 'EXCLUDE' ? [reference.noise?.index, candidate.noise?.index] : [];
+  const [rows, columns, scoredPositions] = await Promise.all([
+    loadGroupIndexByPosition(shared, reference),
+    loadGroupIndexByPosition(shared, candidate),
+    getFilterPositionsOrAll(shared, scored),
+  ]);
+  const positions = new Int32Array(rows.length);
+  let positionCount = 0;
+  for (let position = 0; position < rows.length; position++) {
+    if (position % SCAN_CHUNK_SIZE === 0 && shouldYield()) await yieldToEventLoop(shared.signal);
+    const row = rows[position];
+    const column = columns[position];
+    const isInTable = row >= 0 && column >= 0 && row !== excludedRow && column !== excludedColumn;
+    if (isInTable && columnByRow[row] !== column) positions[positionCount++] = position;
+  }
+  return intersectPositions(positions.slice(0, positionCount), scoredPositions);
 }
 
 export async function listSuspectedMislabels(
@@ -164,9 +192,9 @@ export async function listSuspectedMislabels(
   return suspects;
 }
 
-function getMatches({ view, key, version }: Comparison, table: Contingency): Promise<CellList> {
-  if (!hasManyGroupPairs(table)) return runTask(view, false, 'listMatches', table);
-  return view.getOrCompute(CACHE_KEYS.matches(key), version, (shared) => runTask(shared, true, 'listMatches', table));
+function getMatches(spec: Comparison, table: Contingency): Promise<CellList> {
+  if (!hasManyGroupPairs(table)) return runTask(spec.view, false, 'listMatches', table);
+  return optimalMatches.get(spec.view, { spec, table });
 }
 
 function createCellPage(
@@ -194,15 +222,4 @@ function getNameChecksum(groups: GroupIndex): number {
 /** Unlike a closure in the caller, the result does not retain the caller's variables. */
 function createConstantFunction(value: number): () => number {
   return () => value;
-}
-
-/** The filter that the documents of the table pass: `scored`, without the documents that have several labels. */
-function getTableFilter(comparison: Comparison): Filter {
-  const { view, reference, candidate, scored } = comparison;
-  return memoizeTableFilter(view, comparison, () => {
-    const conditions = [reference, candidate]
-      .filter(({ grouping }) => grouping.isMultiLabel)
-      .map(({ grouping }): Condition => ({ kind: 'singleLabel', grouping: grouping.number }));
-    return scored.and(view.snapshot, conditions);
-  });
 }

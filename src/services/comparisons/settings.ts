@@ -3,11 +3,10 @@ import { computeMean, computeSampleDeviation, rankScores } from '../../metrics/a
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { omitParams } from '../groupings/runs.ts';
 import { toCanonicalJson, type JsonObject } from '../json.ts';
-import type { ScoreMatrix } from '../runtime/cache-keys.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import { scoreListedRuns, type LeaderboardArgs } from './leaderboard.ts';
-import { computeScoreMatrices } from './similarity.ts';
+import { computeScoreMatrices, type ScoreMatrix } from './similarity.ts';
 
 export interface SettingsArgs extends LeaderboardArgs {
   readonly ignoreParams: readonly string[];

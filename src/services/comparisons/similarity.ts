@@ -8,8 +8,9 @@ import {
   type AgreementScore,
 } from '../../metrics/agreement/index.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { CACHE_KEYS, type ScoreMatrix } from '../runtime/cache-keys.ts';
+import type { SharedContext } from '../runtime/corpus-reader.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import type { ComparisonScope } from './comparison-scope.ts';
 import { scoreBatches } from './contingency.ts';
@@ -20,6 +21,38 @@ export interface SimilarityMatrix {
   readonly scores: (number | null)[][];
   readonly meanScores: (number | null)[];
 }
+
+/** `scores[i][j]` scores run `j` against run `i` as the reference, on `documentCounts[i][j]` documents. */
+export interface ScoreMatrix {
+  readonly scores: (number | null)[][];
+  readonly documentCounts: Float64Array[];
+}
+
+interface ScoreMatrixArgs {
+  readonly runLists: readonly (readonly GroupingRecord[])[];
+  readonly score: AgreementScore;
+  readonly scope: ComparisonScope;
+}
+
+const scoreMatrices = defineDerivedValue<ScoreMatrixArgs, ScoreMatrix[]>({
+  name: 'score-matrices',
+  getKey: ({ runLists, score, scope }) => {
+    const numbers = runLists.map((runs) => runs.map(({ number }) => number));
+    return hash(
+      'sha256',
+      JSON.stringify([numbers, score, scope.noise, scope.multiLabel, scope.scored.key]),
+      'base64url',
+    );
+  },
+  getInputs: ({ runLists, scope }) =>
+    scope.scored.getDependencies(
+      runLists.flat().map(({ number }) => number),
+      false,
+    ),
+  getByteSize: (matrices) =>
+    matrices.reduce((bytes, { scores: { length } }) => bytes + 32 * length ** 2 + 300 * length, 0),
+  compute: scoreAllPairs,
+});
 
 export async function computeSimilarityMatrix(
   view: CorpusView,
@@ -47,23 +80,12 @@ export async function computeScoreMatrices(
   for (const { length } of runLists) {
     enforceLimit(view.limits, 'similarityRuns', length, 'The number of runs to compare with each other');
   }
-  const inputs = runLists.map((runs) => runs.map(({ number, run }) => [number, run?.noise]));
-  const key = CACHE_KEYS.scoreMatrices(
-    hash('sha256', JSON.stringify([inputs, score, scope.noise, scope.multiLabel]), 'base64url'),
-    scope.scored.key,
-  );
-  const numbers = runLists.flat().map(({ number }) => number);
-  const version = view.getVersion(scope.scored.getDependencies(numbers, false));
-  const matrices = view.findCachedValue(key, version) ?? (await scoreAllPairs(view, runLists, score, scope));
-  view.setCacheEntry(key, version, matrices);
-  return matrices;
+  return scoreMatrices.get(view, { runLists, score, scope });
 }
 
 async function scoreAllPairs(
-  view: CorpusView,
-  runLists: readonly (readonly GroupingRecord[])[],
-  score: AgreementScore,
-  scope: ComparisonScope,
+  shared: SharedContext,
+  { runLists, score, scope }: ScoreMatrixArgs,
 ): Promise<ScoreMatrix[]> {
   const matrices = runLists.map((runs) => ({
     scores: runs.map(() => runs.map((): number | null => null)),
@@ -74,7 +96,7 @@ async function scoreAllPairs(
   );
   const batches = runLists.flatMap((runs) => runs.map((first, index) => ({ first, others: runs.slice(index) })));
   const isSymmetric = isSymmetricScore(score);
-  await scoreBatches(view, batches, { score, scope, includesReverse: !isSymmetric }, (result) => {
+  await scoreBatches(shared, batches, { score, scope, includesReverse: !isSymmetric }, (result) => {
     const { scores, documentCounts, index: row } = slots.get(result.reference.number)!;
     const column = slots.get(result.candidate.number)!.index;
     scores[row][column] = result.score;

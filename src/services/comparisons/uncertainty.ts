@@ -1,6 +1,6 @@
 // Confidence intervals of scores and of their differences. Resampling always runs in a worker thread.
 import { availableParallelism } from 'node:os';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { enforceLimit } from '../../common/limits.ts';
 import {
   checkAgreementScore,
@@ -13,7 +13,7 @@ import {
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { getJointCounts } from '../counts/joint-counts.ts';
 import { getGroupIndex } from '../groupings/group.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import type { ComparisonScope } from './comparison-scope.ts';
 import type { Comparison } from './comparison.ts';
@@ -24,14 +24,15 @@ export interface ResamplingArgs {
   readonly bootstrap?: ResamplingOptions | null;
 }
 
-const memoizeLimiter = createRequestMemo<LimitFunction>();
+/** Limits a request to one task per core, so that it does not load tables that would only wait for a worker. */
+const getLimiter = memoizePerRequest(() => pLimit(availableParallelism()));
 
 export async function estimateConfidenceInterval(
   { view, contingency }: Comparison,
   args: ResamplingArgs,
 ): Promise<ConfidenceInterval | null> {
   const options = resolveResampling(view, args);
-  return enqueueResampling(view, () =>
+  return getLimiter(view)(() =>
     contingency.use((table) => view.workers.run(view.signal, 'computeConfidenceInterval', table, args.score, options)),
   );
 }
@@ -44,7 +45,7 @@ export async function estimateAdvantage(
 ): Promise<Advantage | null> {
   const options = resolveResampling(view, args);
   const sides = await Promise.all(groupings.map((grouping) => getGroupIndex(view, grouping)));
-  return enqueueResampling(view, async () => {
+  return getLimiter(view)(async () => {
     const joint = await getJointCounts(view, groupings, scope.scored);
     const { indexes, counts } = await runCooperatively(view.signal, () =>
       toGroupIndexes(sides, joint.codes, joint.counts, scope),
@@ -54,11 +55,6 @@ export async function estimateAdvantage(
     const table = { references, firsts, seconds, counts, noise: scope.noise, referenceNoise, firstNoise, secondNoise };
     return view.workers.run(view.signal, 'computeAdvantage', table, args.score, options);
   });
-}
-
-/** Limits a request to one task per core, so that it does not load tables that would only wait for a worker. */
-function enqueueResampling<Result>(view: CorpusView, task: () => Promise<Result>): Promise<Result> {
-  return memoizeLimiter(view, 'resampling', () => pLimit(availableParallelism()))(task);
 }
 
 /** Validates `score` and `bootstrap` on the main thread, where errors keep their code. */

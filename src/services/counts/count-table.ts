@@ -1,14 +1,13 @@
 // Turns the cells that the count engine yields into a cached sparse table, and updates it after writes.
 import { intersectPositions, type PositionList } from '../../collections/position-list.ts';
 import { addTablesInSteps, sumCellsInSteps, wrapSortedCells } from '../../collections/sparse-operations.ts';
-import { toCells, type Cells, type SparseTable } from '../../collections/sparse-table.ts';
+import { getByteSize, toCells, type Cells, type SparseTable } from '../../collections/sparse-table.ts';
 import { enforceCellLimit } from '../../store/counting/cell-limit.ts';
 import type { ReadContext } from '../../store/read-context.ts';
 import { getPostingCount } from '../../store/scan-batches.ts';
-import { CACHE_KEYS, type FilteredTable } from '../runtime/cache-keys.ts';
 import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
 import { runSteps } from '../runtime/run-steps.ts';
-import { getOrComputeCount } from './count-cache.ts';
+import { defineCount, type UpdateBase } from './count-cache.ts';
 import { getFilterPositionsOrAll, type Filter } from './filter.ts';
 
 export interface TableShape {
@@ -32,26 +31,36 @@ export interface CountTableSpec extends TableShape {
   ) => AsyncIterable<Cells>;
 }
 
+interface CountTableArgs {
+  readonly spec: CountTableSpec;
+  readonly filter: Filter;
+}
+
+/** `positions` are the documents that were counted, which an incremental update needs. Undefined means all. */
+interface FilteredTable {
+  readonly table: SparseTable;
+  readonly positions: PositionList | undefined;
+}
+
 /** Parts are summed whenever they contain this many cells, and twice as many as the previous sum. */
 const MAX_PENDING_CELLS = 1 << 20;
 
+export const countTables = defineCount<CountTableArgs, FilteredTable>({
+  name: 'count-table',
+  getKey: ({ spec, filter }) => `${spec.key}/${filter.key}`,
+  getInputs: ({ spec, filter }) => filter.getDependencies(spec.groupings, spec.readsVectors),
+  getByteSize: ({ table, positions }) => getByteSize(table) + (positions?.buffer.byteLength ?? 0),
+  estimateWork: ({ corpus }, { spec }) => 2 * corpus.documentCount + (spec.readsVectors ? getPostingCount(corpus) : 0),
+  isLongLived: ({ spec, filter }) => spec.isLongLived === true && filter.conditions.length === 0,
+  count: async (shared, { spec, filter }) => {
+    const positions = await getFilterPositionsOrAll(shared, filter);
+    return { table: await sumParts(shared, spec.countCells(shared, shared.store, positions), spec), positions };
+  },
+  update: updateTable,
+});
+
 export async function getCountTable(reader: CorpusReader, filter: Filter, spec: CountTableSpec): Promise<SparseTable> {
-  const { corpus } = reader;
-  const { table } = await getOrComputeCount<FilteredTable>(reader, {
-    key: CACHE_KEYS.countTable(spec.key, filter.key),
-    dependencies: filter.getDependencies(spec.groupings, spec.readsVectors),
-    work: 2 * corpus.documentCount + (spec.readsVectors ? getPostingCount(corpus) : 0),
-    isLongLived: spec.isLongLived && filter.conditions.length === 0,
-    count: async (shared) => {
-      const positions = await getFilterPositionsOrAll(shared, filter);
-      return { table: await sumParts(shared, spec.countCells(shared, shared.store, positions), spec), positions };
-    },
-    update: async (shared, previous, other, changed) =>
-      spec.readsCodebook && other.revision > corpus.revision
-        ? undefined
-        : updateTable(shared, filter, spec, previous, other, changed),
-  });
-  return resizeTable(table, spec);
+  return resizeTable((await countTables.get(reader, { spec, filter })).table, spec);
 }
 
 /** Throws LIMIT_EXCEEDED as soon as a partial sum has more cells than fit the working memory. */
@@ -82,12 +91,10 @@ export async function sumParts(
 /** Subtracts the counts of the `changed` documents at the revision of `other`, and adds their current counts. */
 async function updateTable(
   shared: SharedContext,
-  filter: Filter,
-  spec: CountTableSpec,
-  previous: FilteredTable,
-  other: ReadContext,
-  changed: PositionList,
-): Promise<FilteredTable> {
+  { spec, filter }: CountTableArgs,
+  { value: previous, other, changed }: UpdateBase<FilteredTable>,
+): Promise<FilteredTable | undefined> {
+  if (spec.readsCodebook && other.revision > shared.corpus.revision) return undefined;
   const positions = await getFilterPositionsOrAll(shared, filter);
   const [removed, added] = await Promise.all([
     Array.fromAsync(spec.countCells(shared, other, intersectPositions(changed, previous.positions))),

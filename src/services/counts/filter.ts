@@ -12,10 +12,9 @@ import type { PositionCondition } from '../../store/counting/count-engine.ts';
 import { selectPositionsByMetadata, type MetadataTest } from '../../store/metadata.ts';
 import { getCodesContainingLabels } from '../groupings/codebook.ts';
 import { loadCodebook } from '../groupings/load-codebook.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
 import type { Snapshot } from '../runtime/snapshot-registry.ts';
-import { getOrComputeCount } from './count-cache.ts';
+import { defineCount } from './count-cache.ts';
 
 interface GroupCondition {
   /** `singleLabel` matches the documents with exactly one label. */
@@ -85,22 +84,26 @@ export class Filter {
   }
 }
 
+export const filterPositions = defineCount<Filter, PositionList>({
+  name: 'filter-positions',
+  getKey: ({ key }) => key,
+  getInputs: (filter) => filter.getDependencies([], filter.conditions.length === 0),
+  getByteSize: ({ buffer }) => buffer.byteLength,
+  shouldCache: (_, { conditions }) => conditions.length !== 1 || conditions[0].kind !== 'positions',
+  estimateWork: ({ corpus }, { conditions }) =>
+    conditions.some(({ kind }) => SCANNING_KINDS.includes(kind)) ? 5 * corpus.documentCount : 0,
+  count: (shared, { conditions }) => evaluateConditions(shared, conditions),
+  update: async (shared, { conditions }, { value, changed }) =>
+    unionPositions([subtractPositions(value, changed), await evaluateConditions(shared, conditions, changed)]),
+});
+
 /** Returns the documents that pass `filter`, or undefined if it has no conditions. */
 export async function getFilterPositionsOrAll(reader: CorpusReader, filter: Filter): Promise<PositionList | undefined> {
   return filter.conditions.length === 0 ? undefined : getFilterPositions(reader, filter);
 }
 
-export async function getFilterPositions(reader: CorpusReader, filter: Filter): Promise<PositionList> {
-  const { conditions } = filter;
-  if (conditions.length === 1 && conditions[0].kind === 'positions') return Int32Array.from(conditions[0].positions);
-  return getOrComputeCount(reader, {
-    key: CACHE_KEYS.filterPositions(filter.key),
-    dependencies: filter.getDependencies([], conditions.length === 0),
-    work: conditions.some(({ kind }) => SCANNING_KINDS.includes(kind)) ? 5 * reader.corpus.documentCount : 0,
-    count: (shared) => evaluateConditions(shared, conditions),
-    update: async (shared, positions, _, changed) =>
-      unionPositions([subtractPositions(positions, changed), await evaluateConditions(shared, conditions, changed)]),
-  });
+export function getFilterPositions(reader: CorpusReader, filter: Filter): Promise<PositionList> {
+  return filterPositions.get(reader, filter);
 }
 
 async function evaluateConditions(

@@ -1,7 +1,24 @@
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { CACHE_KEYS, type JointCounts } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { getFilterPositionsOrAll, type Filter } from './filter.ts';
+
+/** A column of codes for each grouping, and the counts. A cell may repeat. */
+interface JointCounts {
+  readonly codes: Int32Array[];
+  readonly counts: Float64Array;
+}
+
+const jointCounts = defineDerivedValue<{ numbers: number[]; filter: Filter }, JointCounts>({
+  name: 'joint-counts',
+  getKey: ({ numbers, filter }) => `${numbers.join()}/${filter.key}`,
+  getInputs: ({ numbers, filter }) => filter.getDependencies(numbers, false),
+  getByteSize: ({ counts }) => 3 * counts.byteLength,
+  compute: async (shared, { numbers, filter }) => {
+    const parts = shared.countEngine.countCodes(shared.store, numbers, await getFilterPositionsOrAll(shared, filter));
+    return splitRecords(await Array.fromAsync(parts), numbers.length);
+  },
+});
 
 /** Returns the documents with each combination of codes, in no defined order. Permutations share one count. */
 export async function getJointCounts(
@@ -10,17 +27,7 @@ export async function getJointCounts(
   filter: Filter,
 ): Promise<JointCounts> {
   const numbers = [...new Set(groupings.map(({ number }) => number))].sort((a, b) => a - b);
-  const { codes, counts } = await reader.getOrCompute(
-    CACHE_KEYS.jointCounts(numbers.join(), filter.key),
-    reader.getVersion(filter.getDependencies(numbers, false)),
-    async (shared) => {
-      const within = await getFilterPositionsOrAll(shared, filter);
-      return splitRecords(
-        await Array.fromAsync(shared.countEngine.countCodes(shared.store, numbers, within)),
-        numbers.length,
-      );
-    },
-  );
+  const { codes, counts } = await jointCounts.get(reader, { numbers, filter });
   return { codes: groupings.map(({ number }) => codes[numbers.indexOf(number)]), counts };
 }
 

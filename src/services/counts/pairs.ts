@@ -1,13 +1,12 @@
 // The contingency tables of pairs of groupings, counted singly or in batches.
 import pLimit from 'p-limit';
 import { sumCellsInSteps } from '../../collections/sparse-operations.ts';
-import { toCells, type Cells } from '../../collections/sparse-table.ts';
+import { getByteSize, toCells, type Cells } from '../../collections/sparse-table.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { CACHE_KEYS, type CachedCount, type FilteredTable } from '../runtime/cache-keys.ts';
-import type { CacheKey } from '../runtime/cache.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
+import { countTables } from './count-table.ts';
 import { getFilterPositionsOrAll, type Filter } from './filter.ts';
 import { createCodeTableSpec, getContingencyCounts, getDocumentCounts } from './tables.ts';
 
@@ -48,7 +47,7 @@ export async function* iteratePairCells(
   batches: readonly GroupingBatch[],
   filter: Filter,
 ): AsyncGenerator<PairCells> {
-  using shared = reader.openSharedContext();
+  using shared = reader.openSharedContext(reader.signal);
   const { corpus, countEngine, limits, signal, store } = shared;
   const isCached = batches.reduce((sum, { others }) => sum + others.length, 0) <= MAX_CACHED_PAIRS;
   // PostgreSQL gains nothing from a single batch, whereas its single counts are stored and updated incrementally.
@@ -59,7 +58,8 @@ export async function* iteratePairCells(
     if (shouldYield()) await yieldToEventLoop(signal);
     const isMissing = (other: GroupingRecord): boolean => {
       if (!isBatched || other.number === first.number) return false;
-      return !isCached || !reader.findCachedValue(...getCacheSlot(reader, first, other, filter));
+      const spec = first.number < other.number ? createCodeTableSpec(first, other) : createCodeTableSpec(other, first);
+      return !isCached || !countTables.find(reader, { spec, filter });
     };
     const { batched, single } = Object.groupBy(others, (other) => (isMissing(other) ? 'batched' : 'single'));
     if (batched) missing.push({ first, others: batched });
@@ -77,10 +77,8 @@ export async function* iteratePairCells(
         const [ordered, rows, columns] =
           first.number < other.number ? [cells, first, other] : [swapAxes(cells), other, first];
         const table = await runSteps(signal, sumCellsInSteps([ordered], rows.codeCount, columns.codeCount));
-        const [key, version] = getCacheSlot(reader, first, other, filter);
-        const count = { value: { table, positions }, corpus };
-        reader.setCacheEntry(key, version, count);
-        cachedBytes += key.type.getByteSize(count);
+        countTables.set(reader, { spec: createCodeTableSpec(rows, columns), filter }, { table, positions });
+        cachedBytes += getByteSize(table) + (positions?.byteLength ?? 0);
       }
       yield { first, other, cells };
     }
@@ -102,18 +100,6 @@ async function* countSingly(
       cells: await getPairCells(reader, first, other, filter),
     }));
   }
-}
-
-/** Returns the key and version under which `getContingencyCounts` caches a pair. */
-function getCacheSlot(
-  reader: CorpusReader,
-  first: GroupingRecord,
-  other: GroupingRecord,
-  filter: Filter,
-): [key: CacheKey<CachedCount<FilteredTable>>, version: number] {
-  const { key, groupings } =
-    first.number < other.number ? createCodeTableSpec(first, other) : createCodeTableSpec(other, first);
-  return [CACHE_KEYS.countTable(key, filter.key), reader.getVersion(filter.getDependencies(groupings, false))];
 }
 
 function swapAxes({ rows, columns, counts }: Cells): Cells {

@@ -1,8 +1,8 @@
 // Validates a `where` argument, and resolves the names in it.
 import type { PositionList } from '../../collections/position-list.ts';
-import { Filter, getFilterPositionsOrAll, type Condition } from '../counts/filter.ts';
+import { Filter, filterPositions, type Condition } from '../counts/filter.ts';
 import { getGroupIndex } from '../groupings/group.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { requireQueryTerms } from '../terms/query-terms.ts';
 import { requirePositions } from './keys.ts';
 import { resolveGroupingArgument, resolveMetadataCondition, type MetadataCondition } from './metadata.ts';
@@ -26,23 +26,14 @@ export interface DocumentFilter {
 
 const MATCH_NOTHING: Condition = { kind: 'positions', positions: [] };
 
-const memoizeFilter = createRequestMemo<Promise<Filter>>();
-const memoizePositions = createRequestMemo<{ pending?: Promise<PositionList | undefined> }>();
-
 /** Memoized by the identity of `where`, which all nodes of one field share. */
-export async function resolveFilter(view: CorpusView, where: DocumentFilter | null | undefined): Promise<Filter> {
-  if (!where) return Filter.NONE;
-  return memoizeFilter(view, where, async () => Filter.NONE.and(view.snapshot, await resolveConditions(view, where)));
-}
+export const resolveFilter = memoizePerRequest(async (view, where: DocumentFilter | null | undefined) =>
+  where ? Filter.NONE.and(view.snapshot, await resolveConditions(view, where)) : Filter.NONE,
+);
 
 /** Like `getFilterPositionsOrAll`, but evaluates `filter` once for the request if the result fits in working memory. */
-export function getMatchingPositions(view: CorpusView, filter: Filter): Promise<PositionList | undefined> {
-  const state = memoizePositions(view, filter.key, () => ({}));
-  return (state.pending ??= getFilterPositionsOrAll(view, filter).then((positions) => {
-    const id = `${view.corpus.revisionId}/positions/${filter.key}`;
-    if (positions && !view.memory.tryRetain(id, positions.byteLength)) state.pending = undefined;
-    return positions;
-  }));
+export async function getMatchingPositions(view: CorpusView, filter: Filter): Promise<PositionList | undefined> {
+  return filter.conditions.length === 0 ? undefined : filterPositions.open(view, filter).use((positions) => positions);
 }
 
 async function resolveConditions(view: CorpusView, where: DocumentFilter): Promise<Condition[]> {

@@ -11,7 +11,7 @@ import { extractSnippet } from '../../text/snippet.ts';
 import { Filter, getFilterPositions } from '../counts/filter.ts';
 import { getGroupIndex, toGroup, type Group } from '../groupings/group.ts';
 import { createBatchLoader } from '../runtime/batch-loader.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import { getAnalyzer } from '../terms/analyzer.ts';
@@ -28,15 +28,23 @@ export interface Document {
 
 type ColumnLoaders = { [Column in DocumentColumn]: DataLoader<number, DocumentRecord[Column]> };
 
-const memoizePositionLoader = createRequestMemo<DataLoader<string, number>>();
-const memoizeColumnLoaders = createRequestMemo<ColumnLoaders>();
-const memoizeCodeLoader = createRequestMemo<DataLoader<BlockAddress, Int32Array, string>>();
+const getPositionLoader = memoizePerRequest((view) =>
+  createBatchLoader((keys: readonly string[]) => findPositions(view, keys).then(Array.from<number>)),
+);
+const getColumnLoaders = memoizePerRequest((view): ColumnLoaders => ({
+  key: createColumnLoader(view, 'key'),
+  text: createColumnLoader(view, 'text'),
+  metadata: createColumnLoader(view, 'metadata'),
+}));
+const getCodeLoader = memoizePerRequest((view) =>
+  createBatchLoader((addresses: readonly BlockAddress[]) => readCodeBlocks(view.store, addresses), {
+    maxBatchSize: BLOCKS_PER_STATEMENT,
+    cacheKeyFn: (address) => `${address.grouping}/${address.block}`,
+  }),
+);
 
 export async function findDocument(view: CorpusView, key: string): Promise<Document | undefined> {
-  const loader = memoizePositionLoader(view, 'loader', () =>
-    createBatchLoader((keys) => findPositions(view, keys).then(Array.from<number>)),
-  );
-  const position = await loader.load(key);
+  const position = await getPositionLoader(view).load(key);
   return position < 0 ? undefined : { view, position, key };
 }
 
@@ -49,12 +57,7 @@ export function loadColumn<Column extends DocumentColumn>(
   { view, position }: Document,
   column: Column,
 ): Promise<DocumentRecord[Column]> {
-  const loaders = memoizeColumnLoaders(view, 'loaders', () => ({
-    key: createColumnLoader(view, 'key'),
-    text: createColumnLoader(view, 'text'),
-    metadata: createColumnLoader(view, 'metadata'),
-  }));
-  return loaders[column].load(position);
+  return getColumnLoaders(view)[column].load(position);
 }
 
 export async function loadTokens(document: Document): Promise<string[]> {
@@ -83,13 +86,8 @@ export async function loadSnippet(
 }
 
 export async function loadDocumentGroups({ view, position }: Document, grouping: GroupingRecord): Promise<Group[]> {
-  const createLoader = (): DataLoader<BlockAddress, Int32Array, string> =>
-    createBatchLoader((addresses) => readCodeBlocks(view.store, addresses), {
-      maxBatchSize: BLOCKS_PER_STATEMENT,
-      cacheKeyFn: (address) => `${address.grouping}/${address.block}`,
-    });
   const [codes, groups] = await Promise.all([
-    memoizeCodeLoader(view, 'loader', createLoader).load({ grouping: grouping.number, block: getBlockIndex(position) }),
+    getCodeLoader(view).load({ grouping: grouping.number, block: getBlockIndex(position) }),
     getGroupIndex(view, grouping),
   ]);
   return groups.getGroupIndexes(codes[position % BLOCK_SIZE]).map((index) => toGroup(view, groups.at(index)));

@@ -13,8 +13,8 @@ import { findGrouping, requireGrouping } from '../groupings/grouping-lookup.ts';
 import { toStorableJson } from '../json.ts';
 import { compareNames } from '../name-ordering.ts';
 import { toStorable } from '../name-validation.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import { defineDerivedValue, DOCUMENT_INPUTS } from '../runtime/derived-value.ts';
 
 export interface MetadataCondition {
   readonly field: string;
@@ -26,16 +26,30 @@ export interface MetadataCondition {
 const MAX_LISTED_FIELDS = 20;
 const KIND_DESCRIPTIONS = { number: 'a number', dateTime: 'an ISO 8601 date', string: 'a string' };
 
+const metadataFields = defineDerivedValue<void, MetadataField[]>({
+  name: 'metadata-fields',
+  getKey: () => '',
+  getInputs: () => DOCUMENT_INPUTS,
+  getByteSize: (fields) => fields.reduce((bytes, { name }) => bytes + 100 + 2 * name.length, 0),
+  compute: async ({ store }) => (await countMetadataValues(store)).sort((a, b) => compareNames(a.name, b.name)),
+});
+
+const valuePresence = defineDerivedValue<{ field: string; kind: MetadataValueKind }, boolean>({
+  name: 'has-metadata-value',
+  getKey: ({ field, kind }) => `${kind}/${field}`,
+  getInputs: () => DOCUMENT_INPUTS,
+  getByteSize: () => 0,
+  compute: async ({ store }, { field, kind }) => (await findMetadataValue(store, field, kind)) !== undefined,
+});
+
 /** Returns the fields that have a value other than null in some document, sorted by name. */
 export function listMetadataFields(reader: CorpusReader): Promise<MetadataField[]> {
-  return reader.getOrCompute(CACHE_KEYS.metadataFields(), reader.corpus.documentsRevision, async ({ store }) =>
-    (await countMetadataValues(store)).sort((a, b) => compareNames(a.name, b.name)),
-  );
+  return metadataFields.get(reader);
 }
 
 /** Throws NOT_FOUND if no document has `field`. */
 export async function requireMetadataField(reader: CorpusReader, field: string): Promise<void> {
-  if (await hasMetadataValue(reader, field, 'any')) return;
+  if (await valuePresence.get(reader, { field, kind: 'any' })) return;
   const names = (await listMetadataFields(reader)).map(({ name }) => name);
   const hint =
     names.length > 0 ? `The fields are ${formatQuotedList(names, MAX_LISTED_FIELDS)}.` : 'The corpus has no metadata.';
@@ -64,7 +78,10 @@ export async function resolveMetadataCondition(
 
 /** Like `requireGrouping`, but if `name` is a metadata field, the error says how to group by it. */
 export async function resolveGroupingArgument(reader: CorpusReader, name: string): Promise<GroupingRecord> {
-  if (findGrouping(reader.snapshot, name) || !(await hasMetadataValue(reader, toStorable(name), 'any'))) {
+  if (
+    findGrouping(reader.snapshot, name) ||
+    !(await valuePresence.get(reader, { field: toStorable(name), kind: 'any' }))
+  ) {
     return requireGrouping(reader.snapshot, name);
   }
   throw new UserError(
@@ -88,18 +105,10 @@ async function checkBoundType(
   bound: string | number,
 ): Promise<void> {
   const kind = typeof bound === 'number' ? 'number' : isIsoDateTime(bound) ? 'dateTime' : 'string';
-  if (await hasMetadataValue(reader, field, kind)) return;
+  if (await valuePresence.get(reader, { field, kind })) return;
   const example = await findMetadataValue(reader.store, field, 'notNull');
   throw createBadInputError(
     `\`${argumentName}\` is ${KIND_DESCRIPTIONS[kind]}, ${typeof bound === 'number' ? bound : quoteText(bound)}, but no value of the metadata field ${quoteText(field)} is. ` +
       `One of its values is ${example ?? 'null'}.`,
-  );
-}
-
-function hasMetadataValue(reader: CorpusReader, field: string, kind: MetadataValueKind): Promise<boolean> {
-  return reader.getOrCompute(
-    CACHE_KEYS.hasMetadataValue(kind, field),
-    reader.corpus.documentsRevision,
-    async ({ store }) => (await findMetadataValue(store, field, kind)) !== undefined,
   );
 }

@@ -4,8 +4,8 @@ import { computeEntropy, computeStableSum, convertFromNats, type InformationUnit
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
 import { getContingencyCounts, getDocumentCounts } from '../counts/tables.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
-import { TableHandle } from '../runtime/table-handle.ts';
+import type { CorpusView } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { loadGroupIndex, sortIndexesByCount, type GroupIndex } from './group-index.ts';
 import { getGroupIndex, toGroup, type Group } from './group.ts';
 
@@ -26,13 +26,26 @@ export interface GroupShare {
 
 const LOAD_BYTES_PER_CELL = 64;
 
-const memoizeCrossTable = createRequestMemo<TableHandle<SparseTable>>();
+/** A row for each group of `rows`, and a column for each code of `columns`. The count behind it is cached. */
+const crossTables = defineDerivedValue<{ rows: GroupingRecord; columns: GroupingRecord; filter: Filter }, SparseTable>({
+  name: 'cross-table',
+  getKey: ({ rows, columns, filter }) => `${rows.number}/${columns.number}/${filter.key}`,
+  getInputs: ({ rows, columns, filter }) => filter.getDependencies([rows.number, columns.number], false),
+  getByteSize,
+  estimatePeakBytes: (_, { rows, columns }) =>
+    LOAD_BYTES_PER_CELL * Math.min(rows.documentCount, rows.codeCount * columns.codeCount),
+  shouldCache: () => false,
+  compute: async (shared, { rows, columns, filter }) => {
+    const byCode = await getContingencyCounts(shared, rows, columns, filter);
+    return (await loadGroupIndex(shared, rows)).expandToGroupRows(shared, byCode);
+  },
+});
 
 /** Returns the distribution over `by` of the documents of `group` that pass `filter`. */
 export async function getGroupDistribution(group: Group, by: GroupingRecord, filter: Filter): Promise<Distribution> {
   const { view, grouping, index } = group;
   const groups = await getGroupIndex(view, by);
-  return getCrossTableHandle(view, grouping, by, filter).use(({ offsets, columns, counts }) => {
+  return crossTables.open(view, { rows: grouping, columns: by, filter }).use(({ offsets, columns, counts }) => {
     const countsByIndex = new Map<number, number>();
     let documentCount = 0;
     for (let offset = offsets[index]; offset < offsets[index + 1]; offset++) {
@@ -74,26 +87,4 @@ export function listShares({ view, groups, indexes, counts }: Distribution, limi
 /** Returns null if every count is 0. */
 export function computeEntropyOrNull(counts: Float64Array, unit: InformationUnit): number | null {
   return counts.some((count) => count > 0) ? convertFromNats(computeEntropy(counts), unit) : null;
-}
-
-/** The table has a row for each group of `rows`, and a column for each code of `columns`. */
-function getCrossTableHandle(
-  view: CorpusView,
-  rows: GroupingRecord,
-  columns: GroupingRecord,
-  filter: Filter,
-): TableHandle<SparseTable> {
-  const id = `cross-table/${rows.number}/${columns.number}/${filter.key}`;
-  const createHandle = (): TableHandle<SparseTable> =>
-    new TableHandle(view, {
-      id,
-      estimatedBytes: LOAD_BYTES_PER_CELL * Math.min(rows.documentCount, rows.codeCount * columns.codeCount),
-      getByteSize,
-      load: async (reader) =>
-        (await loadGroupIndex(reader, rows)).expandToGroupRows(
-          reader,
-          await getContingencyCounts(reader, rows, columns, filter),
-        ),
-    });
-  return memoizeCrossTable(view, id, createHandle);
 }

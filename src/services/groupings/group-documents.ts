@@ -6,16 +6,27 @@ import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
 import { getPositionsByCode } from '../counts/tables.ts';
 import { getMatchingPositions } from '../documents/document-filter.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
-import { TableHandle } from '../runtime/table-handle.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { loadGroupIndex, type GroupIndex } from './group-index.ts';
 import type { Group } from './group.ts';
 
 const LOAD_BYTES_PER_DOCUMENT = 64;
 
-const memoizeMembers = createRequestMemo<TableHandle<SparseTable>>();
+/** A row of positions for each group of a multi-label scheme, and otherwise for each code. */
+const members = defineDerivedValue<GroupingRecord, SparseTable>({
+  name: 'members',
+  getKey: ({ number }) => number,
+  getInputs: ({ number }) => ({ groupings: [number], documents: false }),
+  getByteSize,
+  estimatePeakBytes: (_, { documentCount }) => LOAD_BYTES_PER_DOCUMENT * documentCount,
+  // The table by code is cached as a count.
+  shouldCache: (_, { isMultiLabel }) => isMultiLabel,
+  compute: async (shared, grouping) => {
+    const byCode = await getPositionsByCode(shared, grouping);
+    return grouping.isMultiLabel ? (await loadGroupIndex(shared, grouping)).expandToGroupRows(shared, byCode) : byCode;
+  },
+});
 
 /** Returns the positions of the documents of `group` that pass `filter`. */
 export async function getGroupPositions(group: Group, filter: Filter): Promise<PositionList> {
@@ -55,27 +66,5 @@ function useGroupPositions<Result>(
   callback: (positions: PositionList, isRetained: boolean) => Result,
 ): Promise<Result> {
   const row = grouping.isMultiLabel ? index : code;
-  return getMembersHandle(view, grouping).use((table, isRetained) => callback(getRowColumns(table, row), isRetained));
-}
-
-/** The table has a row for each group of a multi-label scheme, and otherwise for each code. */
-function getMembersHandle(view: CorpusView, grouping: GroupingRecord): TableHandle<SparseTable> {
-  const createHandle = (): TableHandle<SparseTable> =>
-    new TableHandle(view, {
-      id: `members/${grouping.number}`,
-      estimatedBytes: LOAD_BYTES_PER_DOCUMENT * grouping.documentCount,
-      getByteSize,
-      load: (reader) => (grouping.isMultiLabel ? loadMembersByGroup : getPositionsByCode)(reader, grouping),
-    });
-  return memoizeMembers(view, grouping.number, createHandle);
-}
-
-function loadMembersByGroup(reader: CorpusReader, grouping: GroupingRecord): Promise<SparseTable> {
-  return reader.getOrCompute(CACHE_KEYS.membersByGroup(grouping.number), grouping.revision, async (shared) => {
-    const [groups, byCode] = await Promise.all([
-      loadGroupIndex(shared, grouping),
-      getPositionsByCode(shared, grouping),
-    ]);
-    return groups.expandToGroupRows(shared, byCode);
-  });
+  return members.open(view, grouping).use((table, isRetained) => callback(getRowColumns(table, row), isRetained));
 }

@@ -1,12 +1,15 @@
 import { readLabelBlocks } from '../../store/assignments.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
-import { createEmptyCodebook, type Codebook } from './codebook.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
+import { createEmptyCodebook, getCodebookByteSize, type Codebook } from './codebook.ts';
 
-/** The result is shared among requests, so copy it before changing it. */
-export function loadCodebook(reader: CorpusReader, grouping: GroupingRecord): Promise<Codebook> {
-  return reader.getOrCompute(CACHE_KEYS.codebook(grouping.number), grouping.revision, async ({ store }) => {
+const codebooks = defineDerivedValue<GroupingRecord, Codebook>({
+  name: 'codebook',
+  getKey: ({ number }) => number,
+  getInputs: ({ number }) => ({ groupings: [number], documents: false }),
+  getByteSize: getCodebookByteSize,
+  compute: async ({ store }, grouping) => {
     const codebook: Codebook = { ...createEmptyCodebook(), names: [], sizes: [] };
     for await (const block of readLabelBlocks(store, grouping.number, grouping.codeCount)) {
       codebook.names.push(...block.names);
@@ -15,9 +18,14 @@ export function loadCodebook(reader: CorpusReader, grouping: GroupingRecord): Pr
       for (const [code, title] of block.titles) codebook.titles.set(code, title);
     }
     return codebook;
-  });
+  },
+});
+
+/** The result is shared among requests, so copy it before changing it. */
+export function loadCodebook(reader: CorpusReader, grouping: GroupingRecord): Promise<Codebook> {
+  return codebooks.get(reader, grouping);
 }
 
 export function cacheCodebook(reader: CorpusReader, grouping: GroupingRecord, codebook: Codebook): void {
-  reader.setCacheEntry(CACHE_KEYS.codebook(grouping.number), grouping.revision, codebook);
+  codebooks.set(reader, grouping, codebook);
 }

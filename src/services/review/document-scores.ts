@@ -4,39 +4,39 @@ import type { GroupingRecord } from '../../store/catalog.ts';
 import { Filter } from '../counts/filter.ts';
 import { loadGroupIndexByPosition } from '../groupings/group-documents.ts';
 import { getGroupIndex } from '../groupings/group.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { SharedContext } from '../runtime/corpus-reader.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import type { CorpusView } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
-import { TableHandle } from '../runtime/table-handle.ts';
-import { createTermTableSpec, estimateTermTableBytes, loadTermTable, type TermTableSpec } from '../terms/term-table.ts';
+import type { TableHandle } from '../runtime/table-handle.ts';
+import { createTermTableSpec, estimateTermTableBytes, termTables, type TermTableSpec } from '../terms/term-table.ts';
 
-const memoizeHandle = createRequestMemo<Promise<TableHandle<DocumentScores>>>();
+const documentScores = defineDerivedValue<TermTableSpec, DocumentScores>({
+  name: 'document-scores',
+  getKey: ({ key }) => key,
+  getInputs: ({ inputs }) => inputs,
+  getByteSize: ({ margins }) => 2 * margins.byteLength,
+  estimatePeakBytes: estimateTermTableBytes,
+  compute: scoreDocuments,
+});
 
 /** The classifier is trained on the documents with exactly one group, other than noise. */
-export function getDocumentScores(view: CorpusView, grouping: GroupingRecord): Promise<TableHandle<DocumentScores>> {
-  return memoizeHandle(view, grouping.number, async () => {
-    const conditions = grouping.isMultiLabel ? [{ kind: 'singleLabel', grouping: grouping.number } as const] : [];
-    const spec = createTermTableSpec(
-      view,
-      await getGroupIndex(view, grouping),
-      Filter.NONE.and(view.snapshot, conditions),
-    );
-    const key = CACHE_KEYS.documentScores(spec.key);
-    return new TableHandle(view, {
-      id: key.id,
-      estimatedBytes: estimateTermTableBytes(view, spec),
-      getByteSize: key.type.getByteSize,
-      findCached: () => view.findCachedValue(key, spec.version),
-      load: (reader) => reader.getOrCompute(key, spec.version, (shared) => scoreDocuments(shared, spec)),
-    });
-  });
+export async function getDocumentScores(
+  view: CorpusView,
+  grouping: GroupingRecord,
+): Promise<TableHandle<DocumentScores>> {
+  const conditions = grouping.isMultiLabel ? [{ kind: 'singleLabel', grouping: grouping.number } as const] : [];
+  const filter = Filter.NONE.and(view.snapshot, conditions);
+  return documentScores.open(view, createTermTableSpec(view, await getGroupIndex(view, grouping), filter));
 }
 
 async function scoreDocuments(shared: SharedContext, spec: TermTableSpec): Promise<DocumentScores> {
   const groups = spec.groups!;
-  const [table, ownGroups] = await Promise.all([loadTermTable(shared, spec), loadGroupIndexByPosition(shared, groups)]);
+  const [table, ownGroups] = await Promise.all([
+    termTables.get(shared, spec),
+    loadGroupIndexByPosition(shared, groups),
+  ]);
   const classifier = await runSteps(shared.signal, NaiveBayesClassifier.train(table, groups.noise?.index));
   const { length } = ownGroups;
   const scores = { ownGroups, bestGroups: new Int32Array(length).fill(-1), margins: new Float64Array(length) };

@@ -4,24 +4,25 @@ import {
   getMeanLikelihoodGain,
   type LikelihoodGains,
 } from '../../metrics/groupings/likelihood-gain.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import { createRequestMemo } from '../runtime/corpus-view.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
+import { runSteps } from '../runtime/run-steps.ts';
 import type { TermScope } from '../terms/term-scope.ts';
+import { termTables, type TermTableSpec } from '../terms/term-table.ts';
 
-const memoizeGains = createRequestMemo<Promise<LikelihoodGains>>();
+const likelihoodGains = defineDerivedValue<TermTableSpec, LikelihoodGains>({
+  name: 'likelihood-gains',
+  getKey: ({ key }) => key,
+  getInputs: ({ inputs }) => inputs,
+  getByteSize: ({ sums }) => 2 * sums.byteLength,
+  estimatePeakBytes: (reader, spec) => termTables.estimatePeakBytes(reader, spec),
+  compute: async (shared, spec) => runSteps(shared.signal, computeLikelihoodGains(await termTables.get(shared, spec))),
+});
 
 /** Returns the likelihood gain of the group with index `groupIndex`, or without it of the scope's whole grouping. */
-export async function getLikelihoodGain(
+export function getLikelihoodGain(
   scope: TermScope,
   unit?: InformationUnit,
   groupIndex?: number,
 ): Promise<number | null> {
-  return getMeanLikelihoodGain(await memoizeGains(scope.view, scope, () => loadGains(scope)), groupIndex, unit);
-}
-
-async function loadGains({ view, key, version, termTable }: TermScope): Promise<LikelihoodGains> {
-  const cacheKey = CACHE_KEYS.likelihoodGains(key);
-  const gains = view.findCachedValue(cacheKey, version) ?? (await termTable.useInSteps(computeLikelihoodGains));
-  view.setCacheEntry(cacheKey, version, gains);
-  return gains;
+  return likelihoodGains.open(scope.view, scope).use((gains) => getMeanLikelihoodGain(gains, groupIndex, unit));
 }

@@ -1,32 +1,21 @@
 import { LRUCache } from 'lru-cache';
+import type { CorpusRecord } from '../../store/catalog.ts';
 
 export interface CacheEntry<T> {
   readonly value: T;
+  /** The corpus at the revision at which the value was computed. */
+  readonly corpus: CorpusRecord;
   /** Increases whenever an input of the value changes. */
   readonly version: number;
   /** The latest corpus revision at which the value is known to be correct. */
   validAt: number;
 }
 
-/** Identifies one value of a corpus. cache-keys.ts defines all of them. */
-export interface CacheKey<T> {
-  readonly type: CacheValueType<T>;
-  readonly id: string;
-}
-
-/** One type of cached value. The cache stores untyped handles, which these maps resolve to typed values. */
-export class CacheValueType<T> {
-  readonly entries: WeakMap<object, CacheEntry<T>> = new WeakMap();
-  readonly results: WeakMap<object, Promise<T>> = new WeakMap();
-  readonly getByteSize: (value: T) => number;
-
-  constructor(getByteSize: (value: T) => number) {
-    this.getByteSize = getByteSize;
-  }
-}
-
 interface Computation {
   readonly controller: AbortController;
+  readonly ids: string[];
+  /** A value for each of `ids`. */
+  values?: Promise<unknown[]>;
   waiterCount: number;
 }
 
@@ -42,37 +31,34 @@ const RESERVED_SMALL_FRACTION = 1 / 4;
  */
 export class Cache {
   readonly #maxBytes: number;
-  readonly #smallHandles: LRUCache<string, object>;
-  readonly #largeHandles: LRUCache<string, object>;
-  readonly #inFlight: Map<string, Computation> = new Map();
+  readonly #smallEntries: LRUCache<string, CacheEntry<unknown>>;
+  readonly #largeEntries: LRUCache<string, CacheEntry<unknown>>;
+  readonly #inFlight: Map<string, { computation: Computation; index: number }> = new Map();
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
-    this.#smallHandles = new LRUCache({ maxSize: maxBytes });
-    this.#largeHandles = new LRUCache({ maxSize: maxBytes });
+    this.#smallEntries = new LRUCache({ maxSize: maxBytes });
+    this.#largeEntries = new LRUCache({ maxSize: maxBytes });
   }
 
   get bytes(): number {
-    return this.#smallHandles.calculatedSize + this.#largeHandles.calculatedSize;
+    return this.#smallEntries.calculatedSize + this.#largeEntries.calculatedSize;
   }
 
-  get<T>(namespace: string, key: CacheKey<T>): CacheEntry<T> | undefined {
-    const id = `${namespace}/${key.id}`;
-    const handle = this.#smallHandles.get(id) ?? this.#largeHandles.get(id);
-    return handle && key.type.entries.get(handle);
+  get(namespace: string, key: string): CacheEntry<unknown> | undefined {
+    const id = `${namespace}/${key}`;
+    return this.#smallEntries.get(id) ?? this.#largeEntries.get(id);
   }
 
   /** Does nothing if the cache has a later version than `entry`. */
-  set<T>(namespace: string, key: CacheKey<T>, entry: CacheEntry<T>): void {
+  set(namespace: string, key: string, entry: CacheEntry<unknown>, valueBytes: number): void {
     if ((this.get(namespace, key)?.version ?? -1) > entry.version) return;
-    const id = `${namespace}/${key.id}`;
-    const handle = {};
-    key.type.entries.set(handle, entry);
-    const size = Math.ceil(key.type.getByteSize(entry.value)) + id.length + ENTRY_OVERHEAD_BYTES;
-    const [small, large] = [this.#smallHandles, this.#largeHandles];
+    const id = `${namespace}/${key}`;
+    const size = Math.ceil(valueBytes) + id.length + ENTRY_OVERHEAD_BYTES;
+    const [small, large] = [this.#smallEntries, this.#largeEntries];
     const [target, other] = size <= MAX_SMALL_VALUE_FRACTION * this.#maxBytes ? [small, large] : [large, small];
     other.delete(id);
-    target.set(id, handle, { size });
+    target.set(id, entry, { size });
     while (this.bytes > this.#maxBytes) {
       const evictsSmall = small.calculatedSize > RESERVED_SMALL_FRACTION * this.#maxBytes || large.size <= 1;
       (evictsSmall ? small : large).pop();
@@ -80,36 +66,46 @@ export class Cache {
   }
 
   deleteNamespace(namespace: string): void {
-    for (const handles of [this.#smallHandles, this.#largeHandles]) {
-      for (const id of Array.from(handles.keys())) if (id.startsWith(`${namespace}/`)) handles.delete(id);
+    for (const entries of [this.#smallEntries, this.#largeEntries]) {
+      for (const id of Array.from(entries.keys())) if (id.startsWith(`${namespace}/`)) entries.delete(id);
     }
   }
 
   /**
-   * Runs `compute` once for all concurrent callers with the same `namespace` and `key`. A caller whose `signal` aborts
-   * is rejected at once. The signal of `compute` aborts only when that has happened to every caller.
+   * Returns a value for each of `ids`. `compute` gets the indexes of those that no other caller is computing. A caller
+   * whose `signal` aborts is rejected at once. The signal of `compute` aborts only when its last caller is rejected.
    */
   async coalesce<T>(
-    namespace: string,
-    key: CacheKey<T>,
+    ids: readonly string[],
     signal: AbortSignal,
-    compute: (signal: AbortSignal) => Promise<T>,
-  ): Promise<T> {
+    compute: (indexes: number[], signal: AbortSignal) => Promise<T[]>,
+  ): Promise<T[]> {
     signal.throwIfAborted();
-    const id = `${namespace}/${key.id}`;
-    const computation = this.#inFlight.getOrInsert(id, { controller: new AbortController(), waiterCount: 0 });
+    const started: Computation = { controller: new AbortController(), ids: [], waiterCount: 0 };
+    const indexes: number[] = [];
+    const slots = ids.map((id, index) =>
+      this.#inFlight.getOrInsertComputed(id, () => {
+        indexes.push(index);
+        return { computation: started, index: started.ids.push(id) - 1 };
+      }),
+    );
+    const computations = [...new Set(slots.map(({ computation }) => computation))];
     const { promise: aborted, reject } = Promise.withResolvers<never>();
     const onAbort = (): void => reject(signal.reason);
     signal.addEventListener('abort', onAbort);
-    computation.waiterCount++;
+    for (const computation of computations) computation.waiterCount++;
     try {
-      const result = key.type.results.getOrInsertComputed(computation, () => compute(computation.controller.signal));
-      return await Promise.race([result, aborted]);
+      if (indexes.length > 0) started.values = compute(indexes, started.controller.signal);
+      const results = await Promise.race([Promise.all(computations.map(({ values }) => values!)), aborted]);
+      const valuesByComputation = new Map(computations.map((computation, index) => [computation, results[index]]));
+      return slots.map(({ computation, index }) => valuesByComputation.get(computation)![index] as T);
+    } catch (error) {
+      for (const { controller, waiterCount } of computations) if (waiterCount === 1) controller.abort(error);
+      throw error;
     } finally {
       signal.removeEventListener('abort', onAbort);
-      if (--computation.waiterCount === 0) {
-        this.#inFlight.delete(id);
-        if (signal.aborted) computation.controller.abort(signal.reason);
+      for (const computation of computations) {
+        if (--computation.waiterCount === 0) for (const id of computation.ids) this.#inFlight.delete(id);
       }
     }
   }

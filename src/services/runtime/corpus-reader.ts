@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { UserError } from '../../common/errors.ts';
 import type { Limits } from '../../common/limits.ts';
 import type { CorpusRecord } from '../../store/catalog.ts';
@@ -6,7 +5,7 @@ import type { CountDependencies } from '../../store/change-log.ts';
 import type { CountEngine } from '../../store/counting/count-engine.ts';
 import type { Database } from '../../store/database.ts';
 import type { Limiter, ReadContext } from '../../store/read-context.ts';
-import type { Cache, CacheEntry, CacheKey } from './cache.ts';
+import type { Cache } from './cache.ts';
 import type { Snapshot, SnapshotRegistry } from './snapshot-registry.ts';
 import type { WorkerPool } from './worker-pool.ts';
 
@@ -20,9 +19,6 @@ export interface ReadServices {
   readonly limits: Limits;
 }
 
-/** `previous` is another version of the value, if the cache has one. */
-export type ComputeFunction<T> = (shared: SharedContext, previous: CacheEntry<T> | undefined) => Promise<T>;
-
 /** Reads one snapshot of a corpus through the cache, and retains the snapshot until it is disposed. */
 export class CorpusReader implements Disposable {
   readonly snapshot: Snapshot;
@@ -30,6 +26,8 @@ export class CorpusReader implements Disposable {
   readonly signal: AbortSignal;
   readonly limits: Limits;
   readonly workers: WorkerPool;
+  /** For derived-value.ts. */
+  readonly cache: Cache;
   /** For the functions of src/store. */
   readonly store: ReadContext;
   readonly #services: ReadServices;
@@ -45,6 +43,7 @@ export class CorpusReader implements Disposable {
     this.signal = signal;
     this.limits = services.limits;
     this.workers = services.workers;
+    this.cache = services.cache;
     this.store = {
       database,
       corpus,
@@ -69,42 +68,10 @@ export class CorpusReader implements Disposable {
     );
   }
 
-  /** Returns the cached value of `version`, or else computes and caches it, once for all concurrent requests. */
-  async getOrCompute<T>(key: CacheKey<T>, version: number, compute: ComputeFunction<T>): Promise<T> {
-    const entry = this.getCacheEntry(key);
-    if (entry?.version === version) {
-      entry.validAt = Math.max(entry.validAt, this.corpus.revision);
-      return entry.value;
-    }
+  /** The caller must dispose the result. */
+  openSharedContext(signal: AbortSignal): SharedContext {
     this.#assertReadable();
-    return this.#services.cache.coalesce(`${this.snapshot.lineage}@${version}`, key, this.signal, async (signal) => {
-      setMaxListeners(0, signal);
-      using shared = new SharedContext(this.#services, this.snapshot, signal, this.store.limiter);
-      const value = await compute(shared, entry);
-      shared.setCacheEntry(key, version, value);
-      return value;
-    });
-  }
-
-  /** Returns the value only if the cache has `version` of it. */
-  findCachedValue<T>(key: CacheKey<T>, version: number): T | undefined {
-    const entry = this.getCacheEntry(key);
-    return entry?.version === version ? entry.value : undefined;
-  }
-
-  /** Returns whichever version the cache has. */
-  getCacheEntry<T>(key: CacheKey<T>): CacheEntry<T> | undefined {
-    return this.#services.cache.get(this.snapshot.lineage, key);
-  }
-
-  setCacheEntry<T>(key: CacheKey<T>, version: number, value: T): void {
-    this.#services.cache.set(this.snapshot.lineage, key, { value, version, validAt: this.corpus.revision });
-  }
-
-  /** Returns a context for counts that only this reader waits for. The caller must dispose it. */
-  openSharedContext(): SharedContext {
-    this.#assertReadable();
-    return new SharedContext(this.#services, this.snapshot, this.signal, this.store.limiter);
+    return new SharedContext(this.#services, this.snapshot, signal, this.store.limiter);
   }
 
   [Symbol.dispose](): void {

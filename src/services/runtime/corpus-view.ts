@@ -6,7 +6,7 @@ import type { RequestMemory } from './working-memory.ts';
 /** The reader that belongs to one request. Values are memoized for it, and its tables count against `memory`. */
 export class CorpusView extends CorpusReader {
   readonly memory: RequestMemory;
-  /** The entries of each `RequestMemo`, by its index. A `WeakMap` for each memo would slow down garbage collection. */
+  /** The entries of each `memoizePerRequest`, by its index. A `WeakMap` for each memo would slow down garbage collection. */
   readonly memoEntries: Map<unknown, unknown>[] = [];
 
   constructor(services: ReadServices, snapshot: Snapshot, memory: RequestMemory, limiter: Limiter) {
@@ -15,13 +15,19 @@ export class CorpusView extends CorpusReader {
   }
 }
 
-/** Returns the result of the first call of `compute` for `view` and `key`. An object as `key` is compared by identity. */
-export type RequestMemo<T> = (view: CorpusView, key: string | number | object, compute: () => T) => T;
-
 let memoCount = 0;
 
-/** Creates a memo whose entries last as long as their view. */
-export function createRequestMemo<T>(): RequestMemo<T> {
+/**
+ * Calls `create` once for each view and key, which by default is the first argument after the view. It is for the state
+ * of a request, such as a batch loader or a resolved argument. What other requests could use is a derived value.
+ */
+export function memoizePerRequest<Args extends unknown[], T>(
+  create: (view: CorpusView, ...args: Args) => T,
+  getKey: (view: CorpusView, ...args: NoInfer<Args>) => unknown = (_, ...args) => args[0],
+): (view: CorpusView, ...args: Args) => T {
   const index = memoCount++;
-  return (view, key, compute) => (view.memoEntries[index] ??= new Map()).getOrInsertComputed(key, compute) as T;
+  return (view, ...args) =>
+    (view.memoEntries[index] ??= new Map()).getOrInsertComputed(getKey(view, ...args), () =>
+      create(view, ...args),
+    ) as T;
 }

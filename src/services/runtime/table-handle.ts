@@ -1,20 +1,16 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Steps } from '../../common/steps.ts';
-import type { CorpusReader } from './corpus-reader.ts';
 import type { CorpusView } from './corpus-view.ts';
 import { runSteps } from './run-steps.ts';
 import { runCooperatively } from './scheduler.ts';
 
-export interface TableSource<T> {
+interface TableSource<T> {
   /** Unique among the tables of one revision. */
   readonly id: string;
-  /** The memory to reserve while the table is loaded. */
-  readonly estimatedBytes: number;
+  /** The memory to reserve while the table is loaded and used. */
+  readonly estimateBytes: () => number;
   readonly getByteSize: (table: T) => number;
-  /** Returns the table if it is in memory already, in which case no reservation is needed. */
-  readonly findCached?: () => T | undefined;
-  /** Must not use another handle, or both could wait for memory indefinitely. */
-  readonly load: (reader: CorpusReader) => Promise<T>;
+  readonly load: () => Promise<T>;
 }
 
 /** Unless `isRetained`, the result must not refer to `table`, since the working memory no longer accounts for it. */
@@ -43,7 +39,7 @@ export class TableHandle<T> {
     return this.#table !== undefined;
   }
 
-  /** Calls `callback`, which must be synchronous, with the table. */
+  /** Keeps the table until the result of `callback` settles. It must not await a reservation, which could deadlock. */
   use<Result>(callback: TableCallback<T, Result>): Promise<Result> {
     return this.#withTable((table) => runCooperatively(this.#view.signal, () => callback(table, this.#isRetained)));
   }
@@ -73,12 +69,10 @@ export class TableHandle<T> {
 
   async #load(): Promise<T> {
     const { memory, corpus } = this.#view;
-    const { id, estimatedBytes, getByteSize, findCached, load } = this.#source;
-    let table = findCached?.();
-    if (table === undefined) {
-      this.#reservation = await memory.reserve(estimatedBytes);
-      table = await load(this.#view);
-    }
+    const { id, estimateBytes, getByteSize, load } = this.#source;
+    const bytes = estimateBytes();
+    if (bytes > 0) this.#reservation = await memory.reserve(bytes);
+    const table = await load();
     this.#isRetained = memory.tryRetain(`${corpus.revisionId}/${id}`, getByteSize(table));
     if (this.#isRetained) this.#reservation?.[Symbol.dispose]();
     return table;

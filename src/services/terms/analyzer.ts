@@ -2,21 +2,19 @@ import type { CorpusRecord } from '../../store/catalog.ts';
 import type { AnalyzerSettings } from '../../text/analyzer-settings.ts';
 import { toAnalyzerSettings } from '../../text/analyzer-settings.ts';
 import { createAnalyzer, type Analyzer } from '../../text/analyzer.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
-
-const memoizeAnalyzer = createRequestMemo<Analyzer>();
+import { memoizePerRequest } from '../runtime/corpus-view.ts';
+import { defineMutableValue, NO_INPUTS } from '../runtime/derived-value.ts';
 
 export function getAnalyzerSettings(corpus: CorpusRecord): AnalyzerSettings {
   return toAnalyzerSettings(corpus.analyzer);
 }
 
-export function getAnalyzer(view: CorpusView): Analyzer {
-  return memoizeAnalyzer(view, 'analyzer', () => {
-    const { indexRevision } = view.corpus;
-    const analyzer =
-      view.findCachedValue(CACHE_KEYS.analyzer(), indexRevision) ?? createAnalyzer(getAnalyzerSettings(view.corpus));
-    view.setCacheEntry(CACHE_KEYS.analyzer(), indexRevision, analyzer);
-    return analyzer;
-  });
-}
+export const getAnalyzer = memoizePerRequest(
+  defineMutableValue<void, Analyzer>({
+    name: 'analyzer',
+    getKey: (_, { corpus }) => corpus.indexRevision,
+    getInputs: () => NO_INPUTS,
+    getByteSize: ({ byteSize }) => byteSize,
+    create: ({ corpus }) => createAnalyzer(getAnalyzerSettings(corpus)),
+  }),
+);

@@ -1,5 +1,5 @@
 // Compares the vocabularies of two groups.
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { getCount, getRowColumns } from '../../collections/sparse-table.ts';
 import { forEachRange, type Steps } from '../../common/steps.ts';
 import {
@@ -13,11 +13,11 @@ import { Filter } from '../counts/filter.ts';
 import { resolveGroupingArgument } from '../documents/metadata.ts';
 import type { GroupInfo } from '../groupings/group-index.ts';
 import { getGroupIndex, type Group } from '../groupings/group.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import { getTermScope } from './term-scope.ts';
-import { loadSingleGroupOccurrences, tryReserveSingleRowCount } from './term-table.ts';
+import { loadSingleGroupOccurrences, occurrenceTables, tryReserveSingleRowCount } from './term-table.ts';
 import { getVocabulary, type Vocabulary } from './vocabulary.ts';
 
 export interface Divergence {
@@ -39,7 +39,7 @@ interface GroupOccurrences {
 
 const TERMS_PER_STEP = 1 << 15;
 
-const memoizeLimiter = createRequestMemo<LimitFunction>();
+const getLimiter = memoizePerRequest(() => pLimit(1));
 
 /** A request computes one divergence at a time, since each copies the rows of two groups. */
 export async function getDivergence(group: Group, { to, grouping, smoothing }: DivergenceArgs): Promise<Divergence> {
@@ -48,7 +48,7 @@ export async function getDivergence(group: Group, { to, grouping, smoothing }: D
   const { signal } = view;
   const otherGroups = await getGroupIndex(view, otherGrouping);
   const other = await runCooperatively(signal, () => otherGroups.get(to));
-  return memoizeLimiter(view, 'limiter', () => pLimit(1))(async () => {
+  return getLimiter(view)(async () => {
     const [p, q, vocabulary] = await Promise.all([
       getGroupOccurrences(view, group),
       getGroupOccurrences(view, other),
@@ -71,7 +71,7 @@ export async function listContributions(
 
 async function getGroupOccurrences(view: CorpusView, { grouping, code, index }: GroupInfo): Promise<GroupOccurrences> {
   const scope = await getTermScope(view, grouping, Filter.NONE);
-  if (!scope.occurrenceTable.isActive && tryReserveSingleRowCount(view, scope, 'occurrenceTable', code)) {
+  if (!scope.occurrenceTable.isActive && tryReserveSingleRowCount(view, scope, occurrenceTables, code)) {
     return loadSingleGroupOccurrences(view, scope, code);
   }
   return scope.occurrenceTable.useInSteps((table) => extractOccurrences(table, index));

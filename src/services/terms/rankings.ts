@@ -14,10 +14,11 @@ import {
   type TermTable,
 } from '../../metrics/terms/index.ts';
 import type { PageRange, RankedPageResult } from '../pagination.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import type { TableHandle } from '../runtime/table-handle.ts';
+import { defineDerivedValue } from '../runtime/derived-value.ts';
+import { runSteps } from '../runtime/run-steps.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
 import type { TermScope } from './term-scope.ts';
+import { occurrenceTables, termTables } from './term-table.ts';
 import { createAssociation, createTerms, type Association, type Term } from './term.ts';
 
 interface TermListArgs {
@@ -31,8 +32,29 @@ interface GroupTermListArgs {
   readonly representation: Representation;
 }
 
+/** One order of the terms of a scope. */
+interface RankingSpec {
+  readonly scope: TermScope;
+  readonly tables: typeof termTables;
+  /** The arguments that determine the order. */
+  readonly args: readonly unknown[];
+  readonly rank: (table: TermTable, limit: number) => Steps<Ranking>;
+}
+
 const MIN_PREFIX_LENGTH = 4096;
 const PREFIX_GROWTH_FACTOR = 8;
+
+const rankingPrefixes = defineDerivedValue<RankingSpec & { limit: number }, Ranking>({
+  name: 'ranking-prefix',
+  getKey: ({ scope, args, limit }) => `${scope.key}/${hash('sha256', JSON.stringify(args), 'base64url')}/${limit}`,
+  getInputs: ({ scope }) => scope.inputs,
+  getByteSize: ({ terms }) => terms.buffer.byteLength,
+  estimatePeakBytes: (reader, { scope, tables }) => tables.estimatePeakBytes(reader, scope),
+  compute: async (shared, { scope, tables, rank, limit }) => {
+    const { terms, countAll } = await runSteps(shared.signal, rank(await tables.get(shared, scope), limit));
+    return { terms, countAll: createConstantFunction(countAll()) };
+  },
+});
 
 export async function listTerms(
   scope: TermScope,
@@ -42,11 +64,11 @@ export async function listTerms(
   const order = orderBy ?? { metric: scope.groups ? 'INFORMATION_GAIN' : 'DOCUMENT_FREQUENCY' };
   checkTermOrder(order);
   const selectTerms = await resolveTermFilter(scope.view, filter);
-  return getTableForMetric(scope, TERM_METRICS[order.metric]).useInSteps(function* (table, isRetained) {
-    const ranking = yield* getRanking(scope, [filter, order], range, (limit) =>
-      rankTerms(table, order, { ...selectTerms(table), limit }),
-    );
-    return yield* createTermPage(scope, table, isRetained, ranking, range);
+  return listRankedTerms(range, {
+    scope,
+    tables: TERM_METRICS[order.metric].needsOccurrences ? occurrenceTables : termTables,
+    args: [filter, order],
+    rank: (table, limit) => rankTerms(table, order, { ...selectTerms(table), limit }),
   });
 }
 
@@ -57,58 +79,33 @@ export async function listGroupTerms(
   range: PageRange,
 ): Promise<RankedPageResult<Association>> {
   const selectTerms = await resolveTermFilter(scope.view, filter);
-  return getTableForMetric(scope, ASSOCIATION_METRICS[orderBy.metric]).useInSteps(function* (table, isRetained) {
-    const ranking =
-      table.groupSizes[groupIndex] === 0
-        ? EMPTY_RANKING
-        : yield* getRanking(scope, [filter, orderBy, representation, groupIndex], range, (limit) =>
-            rankGroupTerms(table, groupIndex, representation, orderBy, { ...selectTerms(table), limit }),
-          );
-    const page = yield* createTermPage(scope, table, isRetained, ranking, range);
-    return { ...page, items: page.items.map((term) => createAssociation(term, groupIndex)) };
+  const page = await listRankedTerms(range, {
+    scope,
+    tables: ASSOCIATION_METRICS[orderBy.metric].needsOccurrences ? occurrenceTables : termTables,
+    args: [filter, orderBy, representation, groupIndex],
+    *rank(table, limit) {
+      if (table.groupSizes[groupIndex] === 0) return { terms: new Int32Array(), countAll: createConstantFunction(0) };
+      return yield* rankGroupTerms(table, groupIndex, representation, orderBy, { ...selectTerms(table), limit });
+    },
   });
-}
-
-const EMPTY_RANKING: Ranking = { terms: new Int32Array(), countAll: () => 0 };
-
-function getTableForMetric(scope: TermScope, metric: { readonly needsOccurrences: boolean }): TableHandle<TermTable> {
-  return metric.needsOccurrences ? scope.occurrenceTable : scope.termTable;
+  return { ...page, items: page.items.map((term) => createAssociation(term, groupIndex)) };
 }
 
 /**
  * A first page selects only its own terms. Later pages share cached prefixes of the order whose lengths grow
  * geometrically, so paging takes linear time.
  */
-function* getRanking(
-  { view, key, version }: TermScope,
-  args: readonly unknown[],
-  range: PageRange,
-  computeRanking: (limit: number) => Steps<Ranking>,
-): Steps<Ranking> {
-  if (range.offset === 0) return yield* computeRanking(range.length);
+async function listRankedTerms({ offset, length }: PageRange, spec: RankingSpec): Promise<RankedPageResult<Term>> {
+  const { scope, tables, rank } = spec;
   let limit = MIN_PREFIX_LENGTH;
-  while (limit < range.offset + range.length) limit *= PREFIX_GROWTH_FACTOR;
-  const cacheKey = CACHE_KEYS.ranking(key, hash('sha256', JSON.stringify(args), 'base64url'), limit);
-  let ranking = view.findCachedValue(cacheKey, version);
-  if (!ranking) {
-    const { terms, countAll } = yield* computeRanking(limit);
-    ranking = { terms, countAll: createConstantFunction(countAll()) };
-    view.setCacheEntry(cacheKey, version, ranking);
-  }
-  return ranking;
-}
-
-function* createTermPage(
-  scope: TermScope,
-  table: TermTable,
-  isRetained: boolean,
-  ranking: Ranking,
-  { offset, length }: PageRange,
-): Steps<RankedPageResult<Term>> {
-  const items = yield* createTerms(scope, table, isRetained, ranking.terms.subarray(offset, offset + length));
-  const totalCount = isRetained ? undefined : ranking.countAll();
-  const countAll = totalCount === undefined ? ranking.countAll : createConstantFunction(totalCount);
-  return { items, countAll, ranking: { ids: ranking.terms, version: scope.version } };
+  while (limit < offset + length) limit *= PREFIX_GROWTH_FACTOR;
+  const prefix = offset === 0 ? undefined : await rankingPrefixes.get(scope.view, { ...spec, limit });
+  return tables.open(scope.view, scope).useInSteps(function* (table, isRetained) {
+    const ranking = prefix ?? (yield* rank(table, length));
+    const items = yield* createTerms(scope, table, isRetained, ranking.terms.subarray(offset, offset + length));
+    const countAll = isRetained ? ranking.countAll : createConstantFunction(ranking.countAll());
+    return { items, countAll, ranking: { ids: ranking.terms, version: scope.version } };
+  });
 }
 
 /** Unlike a closure created by the caller, the result does not retain the caller's variables. */

@@ -1,9 +1,9 @@
 // Ranks the terms that co-occur with a term.
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { getColumnTotals } from '../../collections/sparse-table.ts';
 import { rankRelatedTerms, type RelatedTerm as RelatedTermScores } from '../../metrics/terms/index.ts';
 import { getTermCounts } from '../counts/tables.ts';
-import { createRequestMemo } from '../runtime/corpus-view.ts';
+import { memoizePerRequest } from '../runtime/corpus-view.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
 import { getScopeFilter } from './term-scope.ts';
 import { createTerms, type Term } from './term.ts';
@@ -15,7 +15,7 @@ export interface RelatedTerm extends Omit<RelatedTermScores, 'term'> {
 /** Bounds the rows of co-occurrences that one request has in memory. */
 const MAX_CONCURRENT_COUNTS = 2;
 
-const memoizeLimiter = createRequestMemo<LimitFunction>();
+const getLimiter = memoizePerRequest(() => pLimit(MAX_CONCURRENT_COUNTS));
 
 export async function listRelatedTerms(
   { scope, id }: Term,
@@ -25,8 +25,7 @@ export async function listRelatedTerms(
   const { view } = scope;
   const selectTerms = await resolveTermFilter(view, filter);
   const containingTerm = getScopeFilter(scope).and(view.snapshot, [{ kind: 'terms', match: 'all', terms: [id] }]);
-  const limiter = memoizeLimiter(view, 'limiter', () => pLimit(MAX_CONCURRENT_COUNTS));
-  return limiter(async () => {
+  return getLimiter(view)(async () => {
     const cooccurrences = await getTermCounts(view, undefined, 'documents', containingTerm);
     return scope.termTable.useInSteps(function* (table, isRetained) {
       const related = yield* rankRelatedTerms(table, id, getColumnTotals(cooccurrences), {

@@ -6,18 +6,18 @@ import type { Filter } from '../counts/filter.ts';
 import { getPositionsByTerm } from '../counts/tables.ts';
 import { getMatchingPositions } from '../documents/document-filter.ts';
 import { createBatchLoader } from '../runtime/batch-loader.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import { getScopeFilter } from './term-scope.ts';
 import type { Term } from './term.ts';
 
-const memoizePostingLoader = createRequestMemo<DataLoader<number, PositionList>>();
+const getPostingLoader = memoizePerRequest(createPostingLoader);
 
 /** Returns the documents in the term's scope that contain it and pass `filter`. */
 export async function getTermPositions({ scope, id }: Term, filter: Filter): Promise<PositionList> {
   const { view } = scope;
   const [positions, inScope, matching] = await Promise.all([
-    memoizePostingLoader(view, 'loader', () => createPostingLoader(view)).load(id),
+    getPostingLoader(view).load(id),
     getMatchingPositions(view, getScopeFilter(scope)),
     getMatchingPositions(view, filter),
   ]);

@@ -1,7 +1,7 @@
 // Validates a `TermFilter`, and resolves the texts in it before anything is counted.
 import { createBadInputError } from '../../common/errors.ts';
 import type { TermSelection, TermTable } from '../../metrics/terms/index.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { getAnalyzer } from './analyzer.ts';
 import { findQueryTerm } from './query-terms.ts';
 import { findTerm, getVocabulary } from './vocabulary.ts';
@@ -19,15 +19,10 @@ export interface TermFilter {
 /** Selects the terms of `table` that pass a filter. */
 export type TermSelectionFactory = (table: TermTable) => TermSelection;
 
-const memoizeFactory = createRequestMemo<Promise<TermSelectionFactory>>();
-
 /** Memoized by the identity of `filter`, which all nodes of one field share. */
-export function resolveTermFilter(
-  view: CorpusView,
-  filter: TermFilter | null | undefined,
-): Promise<TermSelectionFactory> {
-  return memoizeFactory(view, filter ?? 'none', () => createSelectionFactory(view, filter ?? {}));
-}
+export const resolveTermFilter = memoizePerRequest((view, filter: TermFilter | null | undefined) =>
+  createSelectionFactory(view, filter ?? {}),
+);
 
 async function createSelectionFactory(view: CorpusView, filter: TermFilter): Promise<TermSelectionFactory> {
   const { texts, minDocumentFrequency, maxDocumentRatio, exclude, excludeStopWordLanguages } = filter;

@@ -8,19 +8,11 @@ import { getDocumentCounts } from '../counts/tables.ts';
 import { resolveFilter, type DocumentFilter } from '../documents/document-filter.ts';
 import { resolveGroupingArgument } from '../documents/metadata.ts';
 import { getGroupSizes } from '../groupings/distribution.ts';
-import type { GroupIndex } from '../groupings/group-index.ts';
 import { getGroupIndex } from '../groupings/group.ts';
 import { findDefaultScheme } from '../groupings/grouping-lookup.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
-import { TableHandle } from '../runtime/table-handle.ts';
-import {
-  createTermTableSpec,
-  estimateTermTableBytes,
-  loadOccurrenceTable,
-  loadTermTable,
-  type TermTableSpec,
-} from './term-table.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
+import type { TableHandle } from '../runtime/table-handle.ts';
+import { createTermTableSpec, occurrenceTables, termTables, type TermTableSpec } from './term-table.ts';
 import { getVocabulary, type Vocabulary } from './vocabulary.ts';
 
 export interface TermScopeArgs {
@@ -38,8 +30,6 @@ export interface TermScope extends TermTableSpec {
   readonly occurrenceTable: TableHandle<TermTable>;
 }
 
-const memoizeScope = createRequestMemo<Promise<TermScope>>();
-
 /** Without `by`, the grouping is the default scheme, unless fewer than two of its labels pass `where`. */
 export async function resolveTermScope(view: CorpusView, { by, where, ungrouped }: TermScopeArgs): Promise<TermScope> {
   if (ungrouped && by != null) {
@@ -54,15 +44,14 @@ export async function resolveTermScope(view: CorpusView, { by, where, ungrouped 
   );
 }
 
-export function getTermScope(
-  view: CorpusView,
-  grouping: GroupingRecord | undefined,
-  filter: Filter,
-): Promise<TermScope> {
-  return memoizeScope(view, `${grouping?.number}/${filter.key}`, async () =>
-    createTermScope(view, grouping && (await getGroupIndex(view, grouping)), filter, await getVocabulary(view)),
-  );
-}
+export const getTermScope = memoizePerRequest(
+  async (view, grouping: GroupingRecord | undefined, filter: Filter): Promise<TermScope> => {
+    const spec = createTermTableSpec(view, grouping && (await getGroupIndex(view, grouping)), filter);
+    const [termTable, occurrenceTable] = [termTables.open(view, spec), occurrenceTables.open(view, spec)];
+    return { ...spec, view, vocabulary: await getVocabulary(view), termTable, occurrenceTable };
+  },
+  (_, grouping, filter) => `${grouping?.number}/${filter.key}`,
+);
 
 /** Returns the default scheme if the documents that pass `filter` have at least two of its labels. */
 export async function findInformativeDefaultScheme(
@@ -88,33 +77,4 @@ export async function countScopeDocuments({ view, groups, filter }: TermScope): 
 export async function countExcludedDocuments(scope: TermScope): Promise<number> {
   const matchingCount = computeStableSum(await getDocumentCounts(scope.view, undefined, scope.filter));
   return matchingCount - (await countScopeDocuments(scope));
-}
-
-function createTermScope(
-  view: CorpusView,
-  groups: GroupIndex | undefined,
-  filter: Filter,
-  vocabulary: Vocabulary,
-): TermScope {
-  const spec = createTermTableSpec(view, groups, filter);
-  const createHandle = (
-    name: 'termTable' | 'occurrenceTable',
-    loadTable: typeof loadTermTable,
-  ): TableHandle<TermTable> => {
-    const key = CACHE_KEYS[name](spec.key);
-    return new TableHandle(view, {
-      id: key.id,
-      estimatedBytes: estimateTermTableBytes(view, spec),
-      getByteSize: key.type.getByteSize,
-      findCached: () => view.findCachedValue(key, spec.version),
-      load: (reader) => loadTable(reader, spec),
-    });
-  };
-  return {
-    ...spec,
-    view,
-    vocabulary,
-    termTable: createHandle('termTable', loadTermTable),
-    occurrenceTable: createHandle('occurrenceTable', loadOccurrenceTable),
-  };
 }

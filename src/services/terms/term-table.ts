@@ -7,6 +7,7 @@ import {
   transposeTable,
 } from '../../collections/sparse-operations.ts';
 import {
+  getByteSize,
   getColumnTotals,
   getRowColumns,
   getRowCounts,
@@ -15,13 +16,14 @@ import {
 } from '../../collections/sparse-table.ts';
 import { computeStableSum } from '../../metrics/entropy.ts';
 import { createTermTable, withOccurrences, type TermTable } from '../../metrics/terms/index.ts';
+import type { CountDependencies } from '../../store/change-log.ts';
 import { getPostingCount } from '../../store/scan-batches.ts';
 import type { Filter } from '../counts/filter.ts';
 import { TOTAL_ROW } from '../counts/label-counts.ts';
 import { getDocumentCounts, getOccurrenceCounts, getTermCounts } from '../counts/tables.ts';
 import type { GroupIndex } from '../groupings/group-index.ts';
-import { CACHE_KEYS } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import { defineDerivedValue, defineMutableValue, NO_INPUTS, type DerivedValue } from '../runtime/derived-value.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 
@@ -31,7 +33,8 @@ export interface TermTableSpec {
   readonly filter: Filter;
   /** Identifies the scope in cache keys. */
   readonly key: string;
-  /** The latest revision that changed the scope's counts. */
+  readonly inputs: CountDependencies;
+  /** The latest revision that changed `inputs`. */
   readonly version: number;
 }
 
@@ -55,7 +58,8 @@ export function createTermTableSpec(
 ): TermTableSpec {
   const groupings = groups ? [groups.grouping.number] : [];
   const key = `${reader.corpus.indexRevision}/${groupings[0] ?? 0}/${filter.key}`;
-  return { groups, filter, key, version: reader.getVersion(filter.getDependencies(groupings, true)) };
+  const inputs = filter.getDependencies(groupings, true);
+  return { groups, filter, key, inputs, version: reader.getVersion(inputs) };
 }
 
 /** The peak memory of loading a table, roughly. */
@@ -65,27 +69,45 @@ export function estimateTermTableBytes({ corpus }: CorpusReader, { groups }: Ter
   return LOAD_BYTES_PER_CELL * cellCount + LOAD_BYTES_PER_TERM * vocabularySize;
 }
 
-/** Returns the table with a row for every term id. */
-export function loadTermTable(reader: CorpusReader, spec: TermTableSpec): Promise<TermTable> {
-  return reader.getOrCompute(CACHE_KEYS.termTable(spec.key), spec.version, async (shared) => {
+/** The table of a scope, with a row for every term id. */
+export const termTables = defineDerivedValue<TermTableSpec, TermTable>({
+  name: 'term-table',
+  getKey: ({ key }) => key,
+  getInputs: ({ inputs }) => inputs,
+  getByteSize: getTermTableByteSize,
+  estimatePeakBytes: estimateTermTableBytes,
+  compute: async (shared, spec) => {
     const byCode = await getTermCounts(shared, spec.groups?.grouping, 'documents', spec.filter);
     return assembleTermTable(shared, spec, await indexByGroupAndTerm(shared, spec, byCode));
-  });
-}
+  },
+});
 
-/** Like `loadTermTable`, with the occurrences too. */
-export function loadOccurrenceTable(reader: CorpusReader, spec: TermTableSpec): Promise<TermTable> {
-  return reader.getOrCompute(CACHE_KEYS.occurrenceTable(spec.key), spec.version, async (shared) => {
+/** Like `termTables`, with the occurrences too. */
+export const occurrenceTables = defineDerivedValue<TermTableSpec, TermTable>({
+  name: 'occurrence-table',
+  getKey: ({ key }) => key,
+  getInputs: ({ inputs }) => inputs,
+  getByteSize: getTermTableByteSize,
+  estimatePeakBytes: estimateTermTableBytes,
+  compute: async (shared, spec) => {
     const [table, byCode] = await Promise.all([
-      loadTermTable(shared, spec),
+      termTables.get(shared, spec),
       getOccurrenceCounts(shared, spec.groups?.grouping, spec.filter),
     ]);
     const { byGroup, byTerm, termTotals } = await indexByGroupAndTerm(shared, spec, byCode);
     const total = computeStableSum(termTotals);
     const groupTotals = await runCooperatively(shared.signal, () => getRowTotals(byGroup));
     return withOccurrences(table, { byTerm, termTotals, groupTotals, total });
-  });
-}
+  },
+});
+
+const getSingleRows = defineMutableValue<string, Set<number>>({
+  name: 'single-rows',
+  getKey: (tableKey) => tableKey,
+  getInputs: () => NO_INPUTS,
+  getByteSize: () => 0,
+  create: () => new Set(),
+});
 
 /** Returns a table whose only row, 0, is that of `term`. */
 export async function loadSingleTermTable(reader: CorpusReader, spec: TermTableSpec, term: number): Promise<TermTable> {
@@ -113,14 +135,11 @@ export async function loadSingleGroupOccurrences(
 export function tryReserveSingleRowCount(
   reader: CorpusReader,
   spec: TermTableSpec,
-  table: 'termTable' | 'occurrenceTable',
+  tables: DerivedValue<TermTableSpec, TermTable>,
   row: number,
 ): boolean {
-  const tableKey = CACHE_KEYS[table](spec.key);
-  if (reader.getCacheEntry(tableKey) || getPostingCount(reader.corpus) < MIN_POSTINGS_FOR_SINGLE_ROW) return false;
-  const key = CACHE_KEYS.singleRowCounts(tableKey.id);
-  const rows = reader.findCachedValue(key, 0) ?? new Set();
-  reader.setCacheEntry(key, 0, rows);
+  if (tables.findEntry(reader, spec) || getPostingCount(reader.corpus) < MIN_POSTINGS_FOR_SINGLE_ROW) return false;
+  const rows = getSingleRows(reader, tables.getId(reader, spec));
   if (rows.size < MAX_SINGLE_ROW_COUNTS) rows.add(row);
   return rows.has(row);
 }
@@ -149,4 +168,9 @@ async function indexByGroupAndTerm(
   const termTotals = await runCooperatively(signal, () => getColumnTotals(totalRows));
   const byGroup = await runSteps(signal, selectRowsInSteps(byCode, groups?.codes ?? new Int32Array(0)));
   return { byGroup, byTerm: await runSteps(signal, transposeInSteps(byGroup)), termTotals };
+}
+
+function getTermTableByteSize({ byTerm, byGroup, documentFrequencies, occurrences }: TermTable): number {
+  const occurrenceBytes = occurrences ? getByteSize(occurrences.byTerm) + occurrences.termTotals.byteLength : 0;
+  return getByteSize(byTerm) + getByteSize(byGroup) + 2 * documentFrequencies.byteLength + occurrenceBytes;
 }

@@ -14,10 +14,10 @@ import {
 import { Filter, getFilterPositions } from '../counts/filter.ts';
 import { getTermCounts } from '../counts/tables.ts';
 import type { Distribution } from '../groupings/distribution.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { requireQueryTerm } from './query-terms.ts';
 import { countExcludedDocuments, resolveTermScope, type TermScope, type TermScopeArgs } from './term-scope.ts';
-import { loadSingleTermTable, tryReserveSingleRowCount } from './term-table.ts';
+import { loadSingleTermTable, termTables, tryReserveSingleRowCount } from './term-table.ts';
 
 /** A term that some document in scope contains. */
 export interface Term {
@@ -35,7 +35,10 @@ export interface Association {
   readonly cells: AssociationCells;
 }
 
-const memoizeQValueFunction = createRequestMemo<Promise<(cells: AssociationCells) => number>>();
+const getQValueFunction = memoizePerRequest(
+  (_, { termTable }: TermScope, group: number) => termTable.useInSteps((table) => createQValueFunction(table, group)),
+  (_, { key }, group) => `${key}/${group}`,
+);
 
 /** Creates the terms for `ids`. Unless `table` is retained, their rows are copied so that it can be freed. */
 export function* createTerms(scope: TermScope, table: TermTable, isRetained: boolean, ids: Int32Array): Steps<Term[]> {
@@ -58,7 +61,7 @@ export async function findTermInScope(view: CorpusView, args: TermScopeArgs & { 
   const id = await requireQueryTerm(view, args.text);
   if (id < 0) return null;
   const term =
-    !scope.termTable.isActive && tryReserveSingleRowCount(view, scope, 'termTable', id)
+    !scope.termTable.isActive && tryReserveSingleRowCount(view, scope, termTables, id)
       ? { scope, id, table: await loadSingleTermTable(view, scope, id), row: 0 }
       : await scope.termTable.use(
           (table, isRetained) => runToCompletion(createTerms(scope, table, isRetained, Int32Array.of(id)))[0],
@@ -89,10 +92,7 @@ export function listTopAssociations(term: Term, limit: number): Association[] {
 }
 
 export async function getQValue({ term: { scope }, cells }: Association): Promise<number> {
-  const getValue = await memoizeQValueFunction(scope.view, `${scope.key}/${cells.group}`, () =>
-    scope.termTable.useInSteps((table) => createQValueFunction(table, cells.group)),
-  );
-  return getValue(cells);
+  return (await getQValueFunction(scope.view, scope, cells.group))(cells);
 }
 
 /** Returns null if the scope is ungrouped. */

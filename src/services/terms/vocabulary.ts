@@ -1,26 +1,33 @@
 import { StringTable } from '../../collections/string-table.ts';
 import { readVocabulary } from '../../store/term-index.ts';
-import { CACHE_KEYS, type Vocabulary } from '../runtime/cache-keys.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
-import { createRequestMemo, type CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest } from '../runtime/corpus-view.ts';
+import { defineDerivedValue, DOCUMENT_INPUTS } from '../runtime/derived-value.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 
-export type { Vocabulary };
+/** The revisions of a corpus share one append-only table of terms. Each reads its first `size` entries. */
+export interface Vocabulary {
+  readonly terms: StringTable;
+  readonly size: number;
+}
 
 /** The tables that have an open `VocabularyAppender`. */
 const lockedTables = new WeakSet<StringTable>();
-const memoizeVocabulary = createRequestMemo<Promise<Vocabulary>>();
 
-export function getVocabulary(view: CorpusView): Promise<Vocabulary> {
-  const { vocabularySize: size, indexRevision } = view.corpus;
-  return memoizeVocabulary(view, 'vocabulary', () =>
-    view.getOrCompute(CACHE_KEYS.vocabulary(indexRevision), size, async (shared, previous) => {
-      if (previous && previous.value.size > size) return { terms: previous.value.terms, size };
-      using appender = await openVocabularyAppender(shared, previous?.value);
-      return appender.commit();
-    }),
-  );
-}
+export const vocabularies = defineDerivedValue<void, Vocabulary>({
+  name: 'vocabulary',
+  getKey: (_, { corpus }) => corpus.indexRevision,
+  getInputs: () => DOCUMENT_INPUTS,
+  getByteSize: ({ terms }) => terms.byteSize,
+  compute: async (shared, _, previous) => {
+    const size = shared.corpus.vocabularySize;
+    if (previous && previous.value.size >= size) return { terms: previous.value.terms, size };
+    using appender = await openVocabularyAppender(shared, previous?.value);
+    return appender.commit();
+  },
+});
+
+export const getVocabulary = memoizePerRequest((view) => vocabularies.get(view));
 
 /** Returns the id of the term with exactly this spelling, or −1. */
 export function findTerm({ terms, size }: Vocabulary, text: string): number {
@@ -29,7 +36,7 @@ export function findTerm({ terms, size }: Vocabulary, text: string): number {
 }
 
 export function cacheVocabulary(reader: CorpusReader, vocabulary: Vocabulary): void {
-  reader.setCacheEntry(CACHE_KEYS.vocabulary(reader.corpus.indexRevision), vocabulary.size, vocabulary);
+  vocabularies.set(reader, undefined, vocabulary);
 }
 
 /** Exclusive access for appending to a table of terms. Disposal removes the terms that were not committed. */
