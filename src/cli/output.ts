@@ -10,11 +10,14 @@ import { escapeControlCharacters, printData, printJson, printLine } from './term
 export type Format = 'table' | 'csv' | 'json';
 
 /** A list or an object keeps its structure in JSON, and is a JSON string in CSV. In a table, a list is comma-separated. */
-type Cell = CsvCell | object;
+type Cell = CsvCell | boolean | object;
 type Rows = readonly (readonly Cell[])[];
 
 /** The maximum length of a document's text in a table. */
 const MAX_TABLE_TEXT_LENGTH = 60;
+/** The columns that are truncated further, in this order, to fit a terminal. */
+const TRUNCATABLE_HEADINGS = ['passage', 'text', 'params', 'keywords'];
+const MIN_TRUNCATED_WIDTH = 30;
 
 /** Prints one row for each of `items`. `columns` maps each heading to the function that computes its cell. */
 export function printColumns<Item>(
@@ -53,15 +56,37 @@ export function createParamsColumn<Run extends { algorithm: string | null; param
 }
 
 function toCsvRow(row: readonly Cell[]): CsvCell[] {
-  return row.map((cell) => (typeof cell === 'object' && cell !== null ? stringifyJsonLosslessly(cell) : cell));
+  return row.map((cell) =>
+    typeof cell === 'string' || typeof cell === 'number' || cell === null ? cell : stringifyJsonLosslessly(cell),
+  );
 }
 
 /** Aligns columns by display width, in which a Chinese character occupies two terminal columns. */
 function formatTable(headings: readonly string[], rows: Rows): string {
   const getCells = (index: number): Cell[] => rows.map((row) => row[index]);
   const columns = headings.map((heading, index) => formatColumn(heading, getCells(index)));
+  // Only a terminal has `columns`. A wrapped line would break the alignment of all columns.
+  let excess = stringWidth(columns.map(([heading]) => heading).join('  ')) - (process.stdout.columns || Infinity);
+  for (const index of TRUNCATABLE_HEADINGS.map((heading) => headings.lastIndexOf(heading))) {
+    const width = index < 0 ? 0 : stringWidth(columns[index][0]);
+    const maxWidth = Math.max(MIN_TRUNCATED_WIDTH, width - excess);
+    if (maxWidth >= width) continue;
+    columns[index] = formatColumn(
+      headings[index],
+      columns[index].slice(1).map((text) => truncateToWidth(text.trimEnd(), maxWidth)),
+    );
+    excess -= width - stringWidth(columns[index][0]);
+  }
   const lines = columns[0].map((_, lineIndex) => columns.map((column) => column[lineIndex]).join('  '));
   return lines.map((line) => line.trimEnd()).join('\n');
+}
+
+function truncateToWidth(text: string, maxWidth: number): string {
+  if (stringWidth(text) <= maxWidth) return text;
+  let width = 0;
+  return `${Array.from(text)
+    .filter((character) => (width += stringWidth(character)) < maxWidth)
+    .join('')}…`;
 }
 
 function formatColumn(heading: string, cells: readonly Cell[]): string[] {

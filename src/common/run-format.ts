@@ -1,4 +1,5 @@
 // How the command line and the report describe a clustering run.
+import type { GroupFragment } from './generated/operations.ts';
 import { truncateEnd } from './text-format.ts';
 
 const MAX_UNABRIDGED_LENGTH = 36;
@@ -12,6 +13,10 @@ interface RunParams {
 /** Returns the number of clusters of `run`, not counting its noise cluster. */
 export function countClusters(run: { groupCount: number; noiseCount: number }): number {
   return run.groupCount - (run.noiseCount > 0 ? 1 : 0);
+}
+
+export function formatGroupName({ name, title, isNoise }: GroupFragment): string {
+  return `${name}${isNoise ? ' (noise)' : ''}${title ? `: ${title}` : ''}`;
 }
 
 /** Returns each param of `run` with its text, "name=value". */

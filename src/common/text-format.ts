@@ -12,6 +12,13 @@ export function formatCount(count: number, noun: string): string {
   return `${formatInteger(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** Formats `fraction` as a percentage. Only exactly 0 and 1 become 0% and 100%. */
+export function formatPercent(fraction: number | null): string {
+  if (fraction === null) return '–';
+  if (fraction > 0 && fraction < 0.01) return '<1%';
+  return fraction > 0.99 && fraction < 1 ? '>99%' : `${Math.round(100 * fraction)}%`;
+}
+
 /** Truncates `text` to `maxLength` code points, the last of which is then an ellipsis. */
 export function truncateEnd(text: string, maxLength: number): string {
   const characters = Array.from(text);

@@ -35,8 +35,8 @@ export async function buildReport(client: GraphqlClient, options: ReportOptions)
 
   const sections: Content[] = [];
   if (ranking && run) {
-    sections.push(await buildLeaderboardSections(reader, ranking, run, options));
     sections.push(await buildRunSections(reader, ranking, run, reference, findGrouping(options.trend)));
+    sections.push(await buildLeaderboardSections(reader, ranking, run, options));
     sections.push(await buildSweepSections(reader, ranking, run));
   }
   if (overview.termCount === 0) sections.push(renderOmissionNote('The corpus has no terms.'));

@@ -1,5 +1,6 @@
-import { formatCount, formatInteger, truncateEnd } from '../common/text-format.ts';
-import { formatDecimal, formatGroupName, formatPercent, renderName, truncateMiddle } from './format.ts';
+import { formatGroupName } from '../common/run-format.ts';
+import { formatCount, formatInteger, formatPercent, truncateEnd } from '../common/text-format.ts';
+import { formatDecimal, renderName, truncateMiddle } from './format.ts';
 import type { GroupDescriptionFragment, GroupingFragment } from './generated/operations.ts';
 import {
   type Content,
@@ -25,7 +26,13 @@ function renderTerms({ terms, size, representativeDocuments = [] }: GroupDescrip
   const passages = representativeDocuments.map(
     ({ snippet }) => html`<blockquote dir="auto">${truncateEnd(snippet, MAX_PASSAGE_LENGTH)}</blockquote>`,
   );
-  return [items.length > 0 ? items : '–', passages];
+  const summary = items.length > 0 ? items : '–';
+  return passages.length > 0
+    ? html`<details>
+        <summary>${summary}</summary>
+        ${passages}
+      </details>`
+    : summary;
 }
 
 function renderGain(gain: number | null, maxGain: number): Html {

@@ -1,6 +1,7 @@
-import { formatCount, formatInteger } from '../common/text-format.ts';
+import { formatGroupName } from '../common/run-format.ts';
+import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { DISPLAY_LIMITS, MIN_REGROUPING_FRACTION } from './display-limits.ts';
-import { formatGroupName, formatPercent, GROUP_NOUNS, renderName } from './format.ts';
+import { GROUP_NOUNS, renderName } from './format.ts';
 import type { ContingencyFragment, GroupingFragment, RegroupingFragment } from './generated/operations.ts';
 import { renderHeatmap } from './heatmap.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import { formatParams } from '../common/run-format.ts';
-import type { GroupFragment, GroupingFragment } from './generated/operations.ts';
+import type { GroupingFragment } from './generated/operations.ts';
 import { html, type Html, replaceControlCharacters } from './html.ts';
 
 const GRAPHEME_SEGMENTER = new Intl.Segmenter('en');
@@ -12,13 +12,6 @@ export function formatDecimal(value: number | null, digits: number = 3): string 
   return value === null ? '–' : value.toLocaleString('en', options).replace('-', '−');
 }
 
-/** Formats `fraction` as a percentage. Only exactly 0 and 1 become 0% and 100%. */
-export function formatPercent(fraction: number | null): string {
-  if (fraction === null) return '–';
-  if (fraction > 0 && fraction < 0.01) return '<1%';
-  return fraction > 0.99 && fraction < 1 ? '>99%' : `${Math.round(100 * fraction)}%`;
-}
-
 /** Converts a value of the enum `AgreementMetric` or `RunMetric` to words. */
 export function formatMetricName(metric: string): string {
   return metric
@@ -27,10 +20,6 @@ export function formatMetricName(metric: string): string {
     .replace(/^[bv]_/, (prefix) => `${prefix[0].toUpperCase()}-`)
     .replaceAll('_', ' ')
     .replace(/rand|jaccard|f1/, (name) => name[0].toUpperCase() + name.slice(1));
-}
-
-export function formatGroupName({ name, title, isNoise }: GroupFragment): string {
-  return `${name}${isNoise ? ' (noise)' : ''}${title ? `: ${title}` : ''}`;
 }
 
 /**

@@ -1,9 +1,9 @@
 import { dot, gridX, ruleY } from '@observablehq/plot';
 import { countClusters, createParamsSummarizer } from '../common/run-format.ts';
-import { formatCount, formatInteger } from '../common/text-format.ts';
+import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { ACCENT_COLOR, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
-import { formatDecimal, formatPercent, renderName, renderParams } from './format.ts';
+import { formatDecimal, renderName, renderParams } from './format.ts';
 import type {
   AdvantageFragment,
   EntryFragment,

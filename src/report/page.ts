@@ -19,6 +19,7 @@ const STYLE = new Html(`<style>
   bdi { color: #1c2430; font-weight: 600 }
   small { display: block; margin: -3px 0 2px; color: #525c6b }
   blockquote { margin: 3px 0; padding-left: 8px; border-left: 2px solid #c3ccd8; color: #525c6b; font-size: 13px }
+  summary { cursor: pointer }
   figure { margin: 0; overflow-x: auto }
   figure:not(.table), tr { break-inside: avoid }
   svg { display: block; height: auto; overflow: visible }

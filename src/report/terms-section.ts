@@ -1,7 +1,8 @@
 import { barX, text } from '@observablehq/plot';
-import { formatCount, formatInteger } from '../common/text-format.ts';
+import { formatGroupName } from '../common/run-format.ts';
+import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, createBandScale, estimateLabelWidth, renderChart } from './chart.ts';
-import { formatGroupName, formatPercent, GROUP_NOUNS, renderName, truncateMiddle } from './format.ts';
+import { GROUP_NOUNS, renderName, truncateMiddle } from './format.ts';
 import type { FrequentTermFragment, GroupingFragment, GroupDescriptionFragment } from './generated/operations.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 

@@ -1,8 +1,9 @@
 import { rectY, ruleY } from '@observablehq/plot';
-import { formatCount, formatInteger } from '../common/text-format.ts';
+import { formatGroupName } from '../common/run-format.ts';
+import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
-import { formatGroupName, formatPercent, renderName, truncateMiddle } from './format.ts';
+import { renderName, truncateMiddle } from './format.ts';
 import type { GroupDescriptionFragment, GroupingFragment, PeriodFragment } from './generated/operations.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 

@@ -53,10 +53,10 @@ describe('content', () => {
     const [{ size, terms }] = corpus.labelScheme.groups.nodes;
 
     expect(getTexts('h2')).toEqual([
-      'Leaderboard',
-      'Settings',
       `Clusters of ${run.name}`,
       `${run.name} against era`,
+      'Leaderboard',
+      'Settings',
       'Score against number of clusters',
       'Similarity of the runs',
       'Top terms of each label of era',
@@ -147,8 +147,8 @@ describe('content', () => {
 
   test('without labels, it opens on a leaderboard by consensus', async () => {
     const { getTexts } = parsePage(await getReport('no-labels'));
-    expect(getTexts('h2').slice(0, 2)).toEqual(['Leaderboard', 'Clusters of closer']);
-    expect(getTexts('section p')[0]).toContain('ranked by consensus');
+    expect(getTexts('h2').slice(0, 2)).toEqual(['Clusters of closer', 'Leaderboard']);
+    expect(getTexts('section p')[1]).toContain('ranked by consensus');
     expect(getTexts('.leaderboard bdi')).toEqual(['closer', 'close', 'far']);
     expect(getTexts('.omission')).toEqual([]);
   });
@@ -213,7 +213,9 @@ describe('corpuscope report', () => {
     const { getTexts, getRows } = await runReport('no-labels --run far --examples 2 --min-df 50');
     expect(getTexts('.selected bdi')).toEqual(['far']);
     expect(getRows('clusters')).toHaveLength(8);
-    expect(getTexts('blockquote')).toEqual(Array(16).fill(expect.stringMatching(/^common topic\d word\d+$/)));
+    expect(getTexts('.clusters details:not([open]) > blockquote')).toEqual(
+      Array(16).fill(expect.stringMatching(/^common topic\d word\d+$/)),
+    );
     expect(new Set(getTexts('.term'))).toEqual(new Set(['topic0', 'topic1', 'topic2', 'topic3']));
   });
 

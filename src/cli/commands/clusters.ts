@@ -1,22 +1,23 @@
 import { quoteText } from '../../common/errors.ts';
 import { fetchGroupDescriptions } from '../../common/shared-queries.ts';
 import type { Client } from '../client.ts';
-import { requireCorpus, requireGrouping } from '../corpus.ts';
+import { requireCorpus, resolveGrouping } from '../corpus.ts';
 import { printExcludedCount, type TermFilterOptions, toTermFilter } from '../filters.ts';
 import { type Format, printColumns, toGroupCell, toTextCell } from '../output.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface ClustersOptions extends TermFilterOptions {
-  run: string;
+  run?: string;
+  by?: string;
   sort: 'size' | 'name' | 'gain';
   terms: number;
   format: Format;
 }
 
 export async function printClusters(client: Client, corpusName: string, options: ClustersOptions): Promise<void> {
-  const { run, sort, format } = options;
+  const { sort, format } = options;
   const corpus = await requireCorpus(client, corpusName);
-  requireGrouping(corpus, run);
+  const run = resolveGrouping(corpus, options.run ?? options.by, '--run or --by').name;
   const clusters = await fetchGroupDescriptions(client, {
     corpus: corpusName,
     grouping: run,

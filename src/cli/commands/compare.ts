@@ -14,16 +14,32 @@ import {
 import { replaceScoreSelection } from '../metric.ts';
 import { type Format, printColumns, printRows } from '../output.ts';
 import { printJson, printLine, printToStderr } from '../terminal.ts';
+import { printConfusions, printRegroupings } from './compare-differences.ts';
 
 interface CompareOptions extends SelectionOptions {
   against?: string;
   matching?: GroupMatching;
+  all?: boolean;
   byLabel?: boolean;
   beta?: number;
   noise: NoisePolicy;
   multiLabel: MultiLabelPolicy;
   format: Format;
 }
+
+/** The scores that a table shows without `--all`, in this order. */
+const MAIN_SCORES = [
+  'adjustedMutualInformation',
+  'adjustedRandIndex',
+  'vMeasure',
+  'homogeneity',
+  'completeness',
+  'accuracy',
+  'cohenKappa',
+  'macroF1',
+  'coverage',
+  'noiseRatio',
+];
 
 export async function printComparison(
   client: Client,
@@ -35,17 +51,14 @@ export async function printComparison(
   const corpus = await requireCorpus(client, corpusName);
   const candidate = requireGrouping(corpus, grouping);
   const reference = resolveGrouping(corpus, options.against, '--against');
-  const scope = { corpus: corpusName, where: await resolveWhere(client, corpus, options) };
+  const where = await resolveWhere(client, corpus, options);
+  const variables = { corpus: corpusName, grouping, against: reference.name, where, noise, multiLabel };
   const selections = Object.values(AGREEMENT_METRICS).map(({ field }) =>
     field === 'vMeasure' && beta !== undefined ? `${field}(beta: ${beta})` : field,
   );
   const data = await client.graphql(replaceScoreSelection(ComparisonDocument, selections.join(' ')), {
-    ...scope,
-    grouping,
-    against: reference.name,
+    ...variables,
     matching: options.matching,
-    noise,
-    multiLabel,
     labelCount: options.matching === 'OPTIMAL' ? 0 : Math.min(100_000, candidate.groupCount + reference.groupCount),
     withScores: !byLabel,
   });
@@ -55,7 +68,7 @@ export async function printComparison(
     throw createBadInputError('--by-label requires two label schemes that share a label, or --matching by-name.');
   }
 
-  const totalCount = await countDocuments(client, corpusName, scope.where);
+  const totalCount = await countDocuments(client, corpusName, where);
   printToStderr(
     `Comparing ${quoteText(grouping)} with ${quoteText(reference.name)} on ${formatCount(documentCount, 'document')}` +
       (totalCount > documentCount ? ` (${formatInteger(totalCount - documentCount)} excluded)` : '') +
@@ -76,13 +89,13 @@ export async function printComparison(
   const { cohenKappa, macroF1, ...partitionScores } = allScores;
   const scores = isByName ? { cohenKappa, macroF1, ...partitionScores } : partitionScores;
   if (format === 'json') return printJson({ documentCount, matching, scores, labels });
-  await printRows(
-    format,
-    ['metric', 'value'],
-    Object.entries(scores).map(([metric, value]) => [metric, value ?? null]),
-  );
-  if (format === 'table' && isByName) {
-    printLine('');
-    await printLabels();
-  }
+  const allRows = Object.entries(scores).map(([metric, value]) => [metric, value ?? null] as const);
+  const isAbridged = format === 'table' && !options.all;
+  const mainRows = MAIN_SCORES.flatMap((name) => allRows.filter(([metric]) => metric === name));
+  await printRows(format, ['metric', 'value'], isAbridged ? mainRows : allRows);
+  if (format !== 'table') return;
+  if (!isByName) return printRegroupings(client, variables);
+  printLine('');
+  await printLabels();
+  await printConfusions(client, variables, labels.length);
 }
