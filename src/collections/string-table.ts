@@ -79,7 +79,12 @@ export class StringTable {
   /** Returns the id of `text`, or −1. */
   find(text: string): number {
     argumentUnits.write(text);
-    return this.#lookUp(argumentUnits, 0, text.length, false);
+    return this.findUnits(argumentUnits, 0, text.length);
+  }
+
+  /** Like `find`, for the range `[start, end)` of `units`. */
+  findUnits(units: CodeUnits, start: number, end: number): number {
+    return this.#lookUp(units, start, end, false);
   }
 
   at(id: number): string {

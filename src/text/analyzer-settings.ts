@@ -4,9 +4,10 @@ import { isKnownLanguageTag, isSegmentedByJieba } from './languages.ts';
 import { toNfkc } from './normalization.ts';
 import { STEMMER_LANGUAGES } from './stemmer.ts';
 import { assertStopListsExist } from './stop-words.ts';
+import { compilePatterns, MAX_PATTERN_COUNT, MAX_PATTERN_LENGTH } from './strip-patterns.ts';
 
 /** The version of the rules that turn text into terms. An index that another version built must be rebuilt. */
-export const ANALYZER_VERSION = 2;
+export const ANALYZER_VERSION = 3;
 
 /** In code points. */
 export const MAX_TOKEN_LENGTH = 255;
@@ -18,12 +19,10 @@ function createIntegerSchema(max: number): z.ZodInt {
   return z.int(`an integer from 1 to ${max}`).min(1).max(max);
 }
 
-const stringListSchema = z.array(
-  z
-    .string('a string')
-    .refine((text) => text.isWellFormed() && !text.includes('\0'), 'a string with no NUL or lone surrogate'),
-  'a list of strings',
-);
+const stringSchema = z
+  .string('a string')
+  .refine((text) => text.isWellFormed() && !text.includes('\0'), 'a string with no NUL or lone surrogate');
+const stringListSchema = z.array(stringSchema, 'a list of strings');
 
 /** Settings also arrive as plain JSON, in an import, so types are validated. A message states the expected value. */
 const settingsSchema = z.strictObject(
@@ -41,6 +40,11 @@ const settingsSchema = z.strictObject(
       .refine(isKnownLanguageTag, 'a BCP 47 language tag, such as "tr", "ja" or "zh-Hant"')
       .transform((tag) => Intl.getCanonicalLocales(tag)[0])
       .nullable(),
+    stripHtml: z.boolean('true or false'),
+    stripUrls: z.boolean('true or false'),
+    stripPatterns: z
+      .array(stringSchema.max(MAX_PATTERN_LENGTH, `at most ${MAX_PATTERN_LENGTH} characters long`), 'a list of strings')
+      .max(MAX_PATTERN_COUNT, `a list of at most ${MAX_PATTERN_COUNT} patterns`),
   },
   'an object',
 );
@@ -59,6 +63,9 @@ export const DEFAULT_ANALYZER: Readonly<AnalyzerSettings> = {
   maxNgram: 1,
   dictionary: [],
   language: null,
+  stripHtml: false,
+  stripUrls: false,
+  stripPatterns: [],
 };
 
 /** Converts settings from the database. A setting that did not exist when they were stored has its default value. */
@@ -110,5 +117,6 @@ export function mergeAnalyzer(base: AnalyzerSettings, input: AnalyzerInput | nul
   if (error) throw createBadInputError(formatIssue(error.issues[0]));
   assertStopListsExist(settings.stopWordLanguages, 'analyzer.stopWordLanguages');
   validateDictionary(settings);
+  compilePatterns(settings.stripPatterns);
   return settings;
 }

@@ -3,10 +3,14 @@ import { ensureCapacity } from '../collections/code-units.ts';
 import type { StringTable } from '../collections/string-table.ts';
 import { toAnalyzerSettings, type AnalyzerSettings } from './analyzer-settings.ts';
 import { normalizeText } from './normalization.ts';
+import { PhraseSet, type MatchVisitor } from './phrase-set.ts';
 import type { TextRange } from './range-list.ts';
 import { JIEBA_BYTE_SIZE } from './segmenter.ts';
 import { stemWord } from './stemmer.ts';
 import { assertStopListsExist, loadStopLists, normalizeStopWords } from './stop-words.ts';
+import { stripHtmlInSteps, type StrippedText } from './strip-html.ts';
+import { compilePatterns, stripPatternsInSteps, type StripPattern } from './strip-patterns.ts';
+import { stripUrlsInSteps } from './strip-urls.ts';
 import { TermCounter, type TermVector } from './term-counter.ts';
 import { TokenFilter } from './token-filter.ts';
 import { Tokenizer } from './tokenizer.ts';
@@ -15,6 +19,8 @@ import { WordReader } from './word-reader.ts';
 /** Estimates of the heap size of an analyzer without word lists, and of a list entry without its characters. */
 const BASE_BYTE_SIZE = 1024;
 const ENTRY_BYTE_SIZE = 48;
+/** An estimate of the size of a compiled pattern, with the buffers of its searches. */
+const PATTERN_BYTE_SIZE = 2 ** 17;
 
 /** The term ids of one chunk. All analyzers share this buffer. */
 let termIds: Int32Array = new Int32Array(0);
@@ -29,18 +35,22 @@ export class Analyzer {
   readonly #settings: AnalyzerSettings;
   readonly #tokenizer: Tokenizer;
   readonly #filter: TokenFilter | undefined;
+  readonly #patterns: readonly StripPattern[];
+  readonly #stripsText: boolean;
 
   constructor(settings: AnalyzerSettings) {
     const { stopWords, stopWordLanguages, stemmer, maxNgram, dictionary } = settings;
     this.#settings = settings;
     this.#tokenizer = new Tokenizer(settings);
+    this.#patterns = compilePatterns(settings.stripPatterns);
+    this.#stripsText = settings.stripHtml || settings.stripUrls || this.#patterns.length > 0;
     const entries = [...stopWords, ...loadStopLists(stopWordLanguages)];
     if (entries.length > 0 || stemmer !== null || maxNgram > 1) {
       this.#filter = new TokenFilter(normalizeStopWords(entries, this.#tokenizer.normalization), stemmer);
     }
     this.byteSize = [...entries, ...dictionary].reduce(
       (byteSize, word) => byteSize + ENTRY_BYTE_SIZE + 2 * word.length,
-      BASE_BYTE_SIZE + (dictionary.length > 0 ? JIEBA_BYTE_SIZE : 0),
+      BASE_BYTE_SIZE + this.#patterns.length * PATTERN_BYTE_SIZE + (dictionary.length > 0 ? JIEBA_BYTE_SIZE : 0),
     );
   }
 
@@ -76,7 +86,7 @@ export class Analyzer {
   }
 
   *analyzeInSteps(text: string): Steps<string[]> {
-    const reader = this.#createReader(text);
+    const reader = this.#createReader(this.#stripsText ? (yield* this.stripInSteps(text)).text : text);
     const termsBySize = Array.from({ length: this.#settings.maxNgram }, (): string[] => []);
     while (!reader.isDone) {
       const { units, ranges } = reader.readChunk();
@@ -100,7 +110,7 @@ export class Analyzer {
 
   /** `vocabulary` must not be truncated between steps. */
   *vectorizeInSteps(text: string, vocabulary: StringTable): Steps<TermVector> {
-    const reader = this.#createReader(text);
+    const reader = this.#createReader(this.#stripsText ? (yield* this.stripInSteps(text)).text : text);
     const counter = idleCounter ?? new TermCounter();
     idleCounter = undefined;
     while (!reader.isDone) {
@@ -112,32 +122,43 @@ export class Analyzer {
     return vector;
   }
 
+  /** Applies `stripHtml`, `stripUrls` and `stripPatterns`, in that order. */
+  *stripInSteps(original: string): Steps<StrippedText> {
+    const { stripHtml, stripUrls } = this.#settings;
+    const { text, offsets } = stripHtml ? yield* stripHtmlInSteps(original) : { text: original, offsets: undefined };
+    const withoutUrls = stripUrls ? yield* stripUrlsInSteps(text) : text;
+    return { text: yield* stripPatternsInSteps(withoutUrls, this.#patterns), offsets };
+  }
+
+  /** Visits the matches of `phrases` among the words of `text`, with their ranges in `text`. */
+  *findPhrasesInSteps(text: string, phrases: PhraseSet, visit: MatchVisitor): Steps<void> {
+    const { text: stripped, offsets } = this.#stripsText
+      ? yield* this.stripInSteps(text)
+      : { text, offsets: undefined };
+    const visitInSource: MatchVisitor = (phraseIndex, getRange) =>
+      visit(phraseIndex, () => {
+        const { start, end } = getRange();
+        return { start: offsets!.getSourceRange(start).start, end: offsets!.getSourceRange(end - 1).end };
+      });
+    yield* phrases.findInSteps(this.#createReader(stripped, 1), offsets ? visitInSource : visit);
+  }
+
   /** Returns the first range of `text` that produces `term`, if there is one. */
   *locateInSteps(text: string, term: string): Steps<TextRange | undefined> {
-    const size = term.split(' ').length;
-    if (size > this.#settings.maxNgram) return undefined;
-    const reader = this.#createReader(text);
-    while (!reader.isDone) {
-      const words = reader.readChunk();
-      const { bounds, count } = words.ranges;
-      for (let index = reader.getFirstNgramIndex(size); index + size <= count; index++) {
-        const start = bounds[2 * index];
-        const end = bounds[2 * (index + size) - 1];
-        if (end - start === term.length && words.units.read(start, end) === term) {
-          return reader.getSourceRange(words, index, index + size - 1);
-        }
-      }
-      if (!reader.isDone) yield;
-    }
-    return undefined;
+    let range: TextRange | undefined;
+    yield* this.findPhrasesInSteps(text, new PhraseSet([term.split(' ')]), (_, getRange) => {
+      range = getRange();
+      return true;
+    });
+    return range;
   }
 
   locate(text: string, term: string): TextRange | undefined {
     return runToCompletion(this.locateInSteps(text, term));
   }
 
-  #createReader(text: string): WordReader {
-    return new WordReader(text, this.#tokenizer, this.#filter, this.#settings.maxNgram);
+  #createReader(text: string, maxNgram: number = this.#settings.maxNgram): WordReader {
+    return new WordReader(text, this.#tokenizer, this.#filter, maxNgram);
   }
 
   #countChunk(reader: WordReader, vocabulary: StringTable, counter: TermCounter): void {

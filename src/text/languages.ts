@@ -19,6 +19,10 @@ export function hasTurkicCaseMapping(tag: string | null): boolean {
   return tag !== null && TURKIC_LANGUAGES.has(new Intl.Locale(tag).language);
 }
 
+export function isArabic(tag: string | null): boolean {
+  return tag !== null && new Intl.Locale(tag).language === 'ar';
+}
+
 /** Whether jieba segments Han text in the language `tag`. The script may be implied, as `Hant` is by `zh-TW`. */
 export function isSegmentedByJieba(tag: string | null): boolean {
   return tag === null || !NON_JIEBA_SCRIPTS.has(new Intl.Locale(tag).maximize().script ?? '');

@@ -1,10 +1,12 @@
-import type { TextRange } from './range-list.ts';
+import { OffsetMap } from './offset-map.ts';
 
 export interface NormalizationOptions {
   /** Whether each non-ASCII symbol is replaced with white space, so that NFKC cannot turn it into letters. */
   separatesAtSymbols: boolean;
   /** `TURKIC` maps `I` to `ı`. */
   caseMapping: 'NONE' | 'DEFAULT' | 'TURKIC';
+  /** Whether Arabic diacritics are removed, and an alef with hamza or madda becomes the bare alef. */
+  foldsArabic: boolean;
 }
 
 /** Default-ignorable code points and the Arabic tatweel. */
@@ -29,8 +31,15 @@ const DECOMPOSED_VOWEL_AM = /\u0e4d([\u0e48-\u0e4b]?)\u0e32|\u0ecd([\u0ec8-\u0ec
 /** `toLowerCase` skips punctuation to find the end of a word, so the sigma of `ΟΔΟΣ.Α` would not be final. */
 const FINAL_CAPITAL_SIGMA = /Σ(?<=\p{Cased}\p{M}*Σ)(?!\p{M}*\p{Cased})/gu;
 
-/** A code point with the marks that may compose with it. */
-const COMBINING_SEQUENCES = /[^][\p{M}\uff9e\uff9f]*/gu;
+const ARABIC_DIACRITICS = /[\p{Mn}&&\p{scx=Arabic}]/gv;
+const MARKED_ALEFS = /[\u0622\u0623\u0625]/g;
+
+/**
+ * A run of ASCII and Han characters, which normalization maps one to one, or else one code point with the marks and
+ * ignorable characters that follow it.
+ */
+const SEQUENCES =
+  /[\0-\x7f\u4e00-\u9fff]+(?![\p{M}\p{DI}\u0640\uff9e\uff9f])|[^][[\p{M}\p{DI}\u0640\uff9e\uff9f]--\u200b]*/gv;
 
 export function isAscii(text: string): boolean {
   return Buffer.byteLength(text) === text.length;
@@ -63,10 +72,11 @@ function normalizeCharacters(text: string, separatesAtSymbols: boolean): string 
 /** Returns the form in which words are compared: without ignorable characters, in NFKC, and case-mapped. */
 export function normalizeText(
   text: string,
-  { separatesAtSymbols, caseMapping }: NormalizationOptions,
+  { separatesAtSymbols, caseMapping, foldsArabic }: NormalizationOptions,
   isAsciiText: boolean = isAscii(text),
 ): string {
   let normalized = isAsciiText ? text : normalizeCharacters(text, separatesAtSymbols);
+  if (foldsArabic) normalized = normalized.replace(ARABIC_DIACRITICS, '').replace(MARKED_ALEFS, '\u0627');
   if (caseMapping === 'NONE') return normalized;
   if (caseMapping === 'TURKIC') normalized = normalized.replaceAll('I', 'ı');
   if (isAsciiText) return normalized.toLowerCase();
@@ -75,25 +85,25 @@ export function normalizeText(
   return normalized.toLowerCase().replaceAll('i\u0307', 'i');
 }
 
-/** Returns the range of `text`, in complete characters, that produces the code unit at `offset` of its normal form. */
-export function findSourceRange(text: string, offset: number, options: NormalizationOptions): TextRange {
-  if (isAscii(text)) return { start: offset, end: offset + 1 };
-  const boundaries = [...text.matchAll(COMBINING_SEQUENCES).map(({ index }) => index), text.length];
-  const getPrefixLength = (index: number): number => normalizeText(text.slice(0, boundaries[index]), options).length;
-
-  /** The index of the last boundary whose prefix normalizes to at most `maxLength` code units. */
-  function findLastBoundary(maxLength: number): number {
-    let low = 0;
-    let high = boundaries.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >>> 1;
-      if (getPrefixLength(middle) <= maxLength) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+/** Maps the offsets of the normal form of `text` to `text`. */
+export function createOffsetMap(text: string, options: NormalizationOptions): OffsetMap {
+  const offsets = new OffsetMap();
+  if (isAscii(text)) {
+    offsets.addSegment(0, text.length, text.length);
+    return offsets;
   }
-
-  const startIndex = findLastBoundary(offset);
-  // The second search includes following characters that compose with the first, such as Hangul jamo.
-  return { start: boundaries[startIndex], end: boundaries[findLastBoundary(getPrefixLength(startIndex + 1))] };
+  let start = 0;
+  let length = 0;
+  for (const { 0: sequence, index } of text.matchAll(SEQUENCES)) {
+    const sequenceLength = normalizeText(sequence, options).length;
+    const joinedLength = normalizeText(text.slice(start, index + sequence.length), options).length;
+    // Otherwise the sequence composes with the preceding one, as Hangul jamo do.
+    if (joinedLength === length + sequenceLength) {
+      offsets.addSegment(start, index, length);
+      start = index;
+    }
+    length = start === index ? sequenceLength : joinedLength;
+  }
+  offsets.addSegment(start, text.length, length);
+  return offsets;
 }

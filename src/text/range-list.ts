@@ -1,4 +1,7 @@
 import { ensureCapacity } from '../collections/code-units.ts';
+import { forEachRange, type Steps } from '../common/steps.ts';
+
+const RANGES_PER_STEP = 10_000;
 
 /** A half-open range of a text, in UTF-16 code units. */
 export interface TextRange {
@@ -29,4 +32,17 @@ export class RangeList {
     }
     this.count = offset >> 1;
   }
+}
+
+/** Returns `text` with a space for each code unit in one of the ranges, so that its offsets stay the same. */
+export function* blankRangesInSteps(text: string, rangeLists: readonly RangeList[]): Steps<string> {
+  if (rangeLists.every(({ count }) => count === 0)) return text;
+  const bytes = Buffer.from(text, 'utf16le');
+  const units = new Uint16Array(bytes.buffer, bytes.byteOffset, text.length);
+  for (const { bounds, count } of rangeLists) {
+    yield* forEachRange(count, RANGES_PER_STEP, (start, end) => {
+      for (let index = start; index < end; index++) units.fill(0x20, bounds[2 * index], bounds[2 * index + 1]);
+    });
+  }
+  return bytes.toString('utf16le');
 }

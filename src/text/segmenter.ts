@@ -8,6 +8,10 @@ const require = createRequire(import.meta.url);
 const HAN = /\p{sc=Han}/u;
 const OTHER_UNSPACED_SCRIPTS = /[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 
+/** The characters of unspaced scripts, Latin letters and digits, with their marks. */
+const SEGMENTABLE_PARTS =
+  /(?!\p{M})[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Latin}\p{N}\p{M}_]+/gu;
+
 /**
  * Jieba selects the most probable segmentation. This frequency exceeds 883,634² / 60,101,967, that of its most frequent
  * character occurring twice, so a dictionary word is more probable than any split of that word.
@@ -33,19 +37,41 @@ let unicodeSegmenter: Intl.Segmenter | undefined;
 /** Splits a run of word characters into segments whose concatenation is the run. */
 export type Segmenter = (run: string) => string[];
 
-/** Creates a segmenter. Han text goes to jieba with `dictionary` if `usesJieba`, and otherwise to `Intl.Segmenter`. */
+export function hasUnspacedScript(text: string): boolean {
+  return HAN.test(text) || OTHER_UNSPACED_SCRIPTS.test(text);
+}
+
+/**
+ * Creates a segmenter. Han text goes to jieba with `dictionary` if `usesJieba`, and otherwise to `Intl.Segmenter`. The
+ * text of a spaced script, such as Hangul beside Han, stays one segment.
+ */
 export function createSegmenter(usesJieba: boolean, dictionary: readonly string[]): Segmenter {
   let jieba: Jieba | undefined;
-  return (run) => {
-    if (!OTHER_UNSPACED_SCRIPTS.test(run)) {
-      if (!HAN.test(run)) return [run];
-      if (usesJieba) {
-        jieba ??= jiebaCache.memo(dictionary.map((word) => `${word} ${DICTIONARY_WORD_FREQUENCY}\n`).join(''));
-        return jieba.cut(run, true);
-      }
+
+  function segmentPart(part: string): string[] {
+    if (usesJieba && !OTHER_UNSPACED_SCRIPTS.test(part)) {
+      jieba ??= jiebaCache.memo(dictionary.map((word) => `${word} ${DICTIONARY_WORD_FREQUENCY}\n`).join(''));
+      return jieba.cut(part, true);
     }
     // ICU selects its dictionary by script, so the locale is fixed to be independent of the host's.
     unicodeSegmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
-    return Array.from(unicodeSegmenter.segment(run), ({ segment }) => segment);
+    return Array.from(unicodeSegmenter.segment(part), ({ segment }) => segment);
+  }
+
+  return (run) => {
+    if (!hasUnspacedScript(run)) return [run];
+    const segments: string[] = [];
+    let end = 0;
+    SEGMENTABLE_PARTS.lastIndex = 0;
+    for (let match; (match = SEGMENTABLE_PARTS.exec(run));) {
+      const [part] = match;
+      if (part.length === run.length) return segmentPart(run);
+      if (!hasUnspacedScript(part)) continue;
+      if (match.index > end) segments.push(run.slice(end, match.index));
+      for (const segment of segmentPart(part)) segments.push(segment);
+      end = match.index + part.length;
+    }
+    if (end < run.length) segments.push(run.slice(end));
+    return segments;
   };
 }

@@ -1,6 +1,6 @@
 import { CodeUnits } from '../collections/code-units.ts';
 import { MAX_TOKEN_LENGTH, type AnalyzerSettings } from './analyzer-settings.ts';
-import { hasTurkicCaseMapping, isSegmentedByJieba } from './languages.ts';
+import { hasTurkicCaseMapping, isArabic, isSegmentedByJieba } from './languages.ts';
 import { isAscii, normalizeText, type NormalizationOptions } from './normalization.ts';
 import { RangeList } from './range-list.ts';
 import { createSegmenter, type Segmenter } from './segmenter.ts';
@@ -89,6 +89,7 @@ export class Tokenizer {
     this.normalization = {
       separatesAtSymbols: tokenizer === 'STANDARD',
       caseMapping: lowercase ? caseMapping : 'NONE',
+      foldsArabic: isArabic(language ?? stemmer),
     };
     this.#syntax = TOKEN_SYNTAXES[tokenizer];
     this.#minLength = minLength;

@@ -1,13 +1,27 @@
-import { findSourceRange } from './normalization.ts';
+import { createOffsetMap, type NormalizationOptions } from './normalization.ts';
+import type { OffsetMap } from './offset-map.ts';
 import type { TextRange } from './range-list.ts';
 import type { TokenFilter, WordBuffer } from './token-filter.ts';
 import type { Tokenizer } from './tokenizer.ts';
 
-/** A word, the range of its chunk in the text, and the start of its token in the normalized chunk. */
-interface WordOrigin {
-  word: string;
-  chunk: TextRange;
-  tokenStart: number;
+/** A part of a text that is normalized and tokenized independently. */
+export class Chunk {
+  readonly text: string;
+  readonly #start: number;
+  readonly #normalization: NormalizationOptions;
+  #offsets: OffsetMap | undefined;
+
+  constructor(text: string, start: number, normalization: NormalizationOptions) {
+    this.text = text;
+    this.#start = start;
+    this.#normalization = normalization;
+  }
+
+  /** Returns the range of the complete text that produces the code unit at `offset` of the normalized chunk. */
+  getSourceRange(offset: number): TextRange {
+    const { start, end } = (this.#offsets ??= createOffsetMap(this.text, this.#normalization)).getSourceRange(offset);
+    return { start: this.#start + start, end: this.#start + end };
+  }
 }
 
 /**
@@ -15,14 +29,16 @@ interface WordOrigin {
  * the earlier chunks, so that n-grams cross chunk boundaries. Between chunks, no state is in a shared buffer.
  */
 export class WordReader {
+  /** The chunk that was read last. */
+  chunk!: Chunk;
   readonly #text: string;
   readonly #tokenizer: Tokenizer;
   readonly #filter: TokenFilter | undefined;
   readonly #maxNgram: number;
-  #chunk: TextRange = { start: 0, end: 0 };
+  #chunkEnd: number = 0;
   /** The words that precede the current chunk, and those that will precede the next one. */
-  #overlap: WordOrigin[] = [];
-  #nextOverlap: WordOrigin[] = this.#overlap;
+  #overlap: string[] = [];
+  #nextOverlap: string[] = this.#overlap;
 
   /** `filter` is required if `maxNgram` is greater than 1. */
   constructor(text: string, tokenizer: Tokenizer, filter: TokenFilter | undefined, maxNgram: number) {
@@ -33,23 +49,25 @@ export class WordReader {
   }
 
   get isDone(): boolean {
-    return this.#chunk.end === this.#text.length;
+    return this.#chunkEnd === this.#text.length;
   }
 
   /** Returns the words of the next chunk, in a shared buffer that the next call on any reader overwrites. */
   readChunk(): WordBuffer {
-    const start = this.#chunk.end;
-    this.#chunk = { start, end: this.#tokenizer.findChunkEnd(this.#text, start) };
-    const tokens = this.#tokenizer.tokenize(this.#text.slice(start, this.#chunk.end));
+    const start = this.#chunkEnd;
+    this.#chunkEnd = this.#tokenizer.findChunkEnd(this.#text, start);
+    this.chunk = new Chunk(this.#text.slice(start, this.#chunkEnd), start, this.#tokenizer.normalization);
+    const tokens = this.#tokenizer.tokenize(this.chunk.text);
     if (!this.#filter) return { units: tokens.units, ranges: tokens.ranges, tokenRanges: tokens.ranges };
 
     this.#overlap = this.#nextOverlap;
-    const leadingWords = this.#overlap.map(({ word }) => word);
-    const words = this.#filter.filterTokens(tokens, leadingWords);
+    const words = this.#filter.filterTokens(tokens, this.#overlap);
     if (!this.isDone) {
-      const { count } = words.ranges;
-      const length = Math.min(count, this.#maxNgram - 1);
-      this.#nextOverlap = Array.from({ length }, (_, index) => this.#getOrigin(words, count - length + index));
+      const { bounds, count } = words.ranges;
+      const firstIndex = Math.max(0, count - this.#maxNgram + 1);
+      this.#nextOverlap = Array.from({ length: count - firstIndex }, (_, index) =>
+        words.units.read(bounds[2 * (firstIndex + index)], bounds[2 * (firstIndex + index) + 1]),
+      );
     }
     return words;
   }
@@ -57,25 +75,5 @@ export class WordReader {
   /** Returns the index of the first word that starts an n-gram of `ngramSize` words that no earlier chunk contained. */
   getFirstNgramIndex(ngramSize: number): number {
     return Math.max(0, this.#overlap.length - ngramSize + 1);
-  }
-
-  /** Returns the range of the text from word `firstIndex` to word `lastIndex` of `words`, the current chunk. */
-  getSourceRange(words: WordBuffer, firstIndex: number, lastIndex: number): TextRange {
-    const { chunk, tokenStart } = this.#getOrigin(words, firstIndex);
-    const lastOffset = words.tokenRanges.bounds[2 * lastIndex + 1] - 1;
-    return {
-      start: chunk.start + this.#findInChunk(chunk, tokenStart).start,
-      end: this.#chunk.start + this.#findInChunk(this.#chunk, lastOffset).end,
-    };
-  }
-
-  #findInChunk({ start, end }: TextRange, normalizedOffset: number): TextRange {
-    return findSourceRange(this.#text.slice(start, end), normalizedOffset, this.#tokenizer.normalization);
-  }
-
-  #getOrigin({ units, ranges: { bounds }, tokenRanges }: WordBuffer, index: number): WordOrigin {
-    if (index < this.#overlap.length) return this.#overlap[index];
-    const word = units.read(bounds[2 * index], bounds[2 * index + 1]);
-    return { word, chunk: this.#chunk, tokenStart: tokenRanges.bounds[2 * index] };
   }
 }

@@ -39,7 +39,7 @@ const MUTATION_BY_TYPE = {
 
 const STORED_STATE_QUERY = `{ corpora { nodes {
   id name description termCount documentCount
-  analyzer { tokenizer lowercase minLength stopWords stopWordLanguages stemmer maxNgram dictionary language }
+  analyzer { tokenizer lowercase minLength stopWords stopWordLanguages stemmer maxNgram dictionary language stripHtml stripUrls stripPatterns }
   metadataFields { name type documentCount }
   documents(first: 100) { nodes { id key text metadata } }
   groupings {

@@ -55,6 +55,9 @@ function drawAnalyzer({ random }: InputGenerator) {
     maxNgram: [1, 1, 2, 2, 3, 4],
     dictionary: [[], ['卡拉ok']],
     language: ['tr', 'tr', 'tr', 'ja', 'not a tag'],
+    stripHtml: [true, false],
+    stripUrls: [true, false],
+    stripPatterns: [[], ['^[Tt]he'], ['x$', 'd.g'], ['cat'], ['(']],
   };
   const fields = random.sample(Object.entries<unknown[]>(valuesByField), 1, 3);
   return Object.fromEntries(

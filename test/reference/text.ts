@@ -14,6 +14,9 @@ const DEFAULT_ANALYZER = {
   maxNgram: 1,
   dictionary: [],
   language: null,
+  stripHtml: false,
+  stripUrls: false,
+  stripPatterns: [],
 };
 
 /** The model supports only English, and its texts contain no word of a `dictionary`. */
@@ -34,7 +37,20 @@ export function mergeAnalyzer(changes, current = DEFAULT_ANALYZER) {
   requireValidInput(analyzer.maxNgram >= 1 && analyzer.maxNgram <= 3, 'maxNgram out of range');
   requireValidInput(/^[a-z]{2}$/.test(analyzer.language ?? 'en'), 'language is not a BCP 47 tag');
   requireValidInput(analyzer.language !== 'ja' || analyzer.dictionary.length === 0, 'ICU takes no dictionary');
+  requireValidInput(!analyzer.stripPatterns.includes('('), 'invalid pattern');
   return analyzer;
+}
+
+/** Replaces what `analyzer` strips with spaces. The model's texts have only simple tags and links, and no entities. */
+export function stripText({ stripHtml, stripUrls, stripPatterns }, text: string): string {
+  if (stripHtml) text = text.replace(/<\/?b>/g, (tag) => ' '.repeat(tag.length));
+  if (stripUrls) text = text.replace(/http:\/\/\S+/g, (url) => ' '.repeat(url.length));
+  const units = text.split('');
+  for (const pattern of stripPatterns) {
+    for (const match of text.matchAll(new RegExp(pattern, 'gmu')))
+      units.fill(' ', match.index, match.index + match[0].length);
+  }
+  return units.join('');
 }
 
 const termCachesBySettings = new Map<string, Map<string, string[]>>();
@@ -44,7 +60,7 @@ export function analyze({ analyzer }: Corpus, text: string): string[] {
   return termCachesByAnalyzer
     .getOrInsertComputed(analyzer, () => termCachesBySettings.getOrInsert(JSON.stringify(analyzer), new Map()))
     .getOrInsertComputed(text, () =>
-      naiveAnalyze(text, {
+      naiveAnalyze(stripText(analyzer, text), {
         ...analyzer,
         stopWords: [...analyzer.stopWords, ...getStopList(analyzer.stopWordLanguages)],
       }),

@@ -36,6 +36,12 @@ test.each([
     'the segmenter for analyzer.language "zh-Hant" accepts no dictionary',
   ],
   ...['', 'zh_TW', 'turkish', 'jp'].map((language) => [{ language }, `or "zh-Hant", but got "${language}".`]),
+  [{ stripHtml: 'yes' }, 'Expected analyzer.stripHtml to be true or false, but got "yes".'],
+  [{ stripPatterns: ['a', '(?=b)'] }, 'Expected analyzer.stripPatterns[1] to be in RE2 syntax'],
+  [{ stripPatterns: ['(a'] }, 'missing closing )'],
+  [{ stripPatterns: ['a{600}b{600}'] }, 'to compile to at most 1000 instructions'],
+  [{ stripPatterns: ['a'.repeat(501)] }, 'Expected analyzer.stripPatterns[0] to be at most 500 characters long'],
+  [{ stripPatterns: Array(21).fill('a') }, 'a list of at most 20 patterns'],
   [{ stopwords: [] }, 'Unknown analyzer setting "stopwords". Expected one of: tokenizer,'],
   [{ stopwords: null }, 'Unknown analyzer setting "stopwords".'],
   [['en'], 'Expected analyzer to be an object, but got ["en"].'],
@@ -58,7 +64,7 @@ test('accepts the settings that version 0.1.0 stored', () => {
     // These normalize to nothing, or to text with a separator or a leading mark.
     dictionary: ['\ufe0f', 'ـ', '™', '\u0301猫', '王者荣耀™'],
   };
-  const expected = { ...stored, language: null };
+  const expected = { ...stored, language: null, stripHtml: false, stripUrls: false, stripPatterns: [] };
 
   expect(toAnalyzerSettings(stored)).toEqual(expected);
   expect(mergeAnalyzer(DEFAULT_ANALYZER, stored)).toEqual(expected);

@@ -49,6 +49,14 @@ describe('analyze', () => {
     [{}, 'น\u0e49\u0e33 น\u0e4d\u0e49\u0e32 ນ\u0ec9\u0eb3', ['น\u0e49\u0e33', 'น\u0e49\u0e33', 'ນ\u0ec9\u0eb3']],
     [{ language: 'zh-TW' }, '臺灣的學生', ['臺灣', '的', '學生']],
     [{ language: 'zh', dictionary: ['王者荣耀'] }, '王者荣耀', ['王者荣耀']],
+    [{}, '美대통령 방한', ['美', '대통령', '방한']],
+    [{}, '北京大学привет\u0301猫 제2차韓美fta협상', ['北京大学', 'привет\u0301', '猫', '제2차', '韓美', 'fta', '협상']],
+    [{ language: 'ja' }, 'コーヒー대통령2기', ['コーヒー', '대통령2기']],
+
+    // Arabic.
+    [{ language: 'ar' }, 'كَتَبَ أحمد إلى آخر ا\u0654حمد مؤمن', ['كتب', 'احمد', 'الى', 'اخر', 'احمد', 'مؤمن']],
+    [{ language: 'ar-EG', lowercase: false, stopWords: ['إلى'] }, 'الى هٰذا', ['هذا']],
+    [{}, 'كَتَبَ أحمد', ['كَتَبَ', 'أحمد']],
 
     // Normalization of stop words.
     [{ stopWords: ['isn’t', 'new york', 'e-mail', ''] }, "isn't new york e-mail", ['new', 'york', 'e', 'mail']],

@@ -6,7 +6,7 @@ const FRAGMENTS = [
   'the', 'The', 'running', 'RUNS', 'cat', 'a', 'I', '42', 'x_y', 'internationalisation', 'x'.repeat(130), '𐐀'.repeat(130),
   ' ', ' ', ' ', ' ', '\n', '-', '.', "'", '<', '，', '\u3000', '\u00a0', '\u2028', '😀', '\ud800',
   'ＧＤＰ', 'ﬁne', '½', 'İ', 'ΟΔΟΣ', 'café', 'e\u0301', '\u0338', 'привет', '한글', '\u1112\u1161\u11ab', 'ｶﾞ',
-  '\u00ad', '\u200b', '\u200d', '\ufe0f', 'كـتاب', '™', '´', '＿', '⼈',
+  '\u00ad', '\u200b', '\u200d', '\ufe0f', 'كـتاب', '™', '´', '＿', '⼈', 'أَحمد', 'ㄱㅏ',
   '猫', '北京大学', '喜欢', '𠀀', 'これは', 'ภาษาไทย', 'สำหรับ',
 ];
 
@@ -35,7 +35,7 @@ export const settingsArbitrary = fc.oneof(fc.constant(DEFAULT_ANALYZER), {
       stopWords: fc.subarray(['The', 'ｃａｔ', '猫', 'running', "a'42"]),
       stemmer: fc.constantFrom(null, 'en'),
       maxNgram: fc.integer({ min: 1, max: 3 }),
-      language: fc.constantFrom(null, 'tr', 'ja'),
+      language: fc.constantFrom(null, 'tr', 'ja', 'ar'),
     })
     .map((settings) => ({ ...DEFAULT_ANALYZER, ...settings })),
 });

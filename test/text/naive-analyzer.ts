@@ -5,9 +5,31 @@ import { stem } from 'multilingual-stemmer';
 const jieba = Jieba.withDict(dict);
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u;
+const SEGMENTABLE =
+  /^[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}\p{sc=Latin}\p{N}_]/u;
+
+/** Splits `run` where the script changes, and joins the neighbours that have no unspaced character. */
 function segmentRun(run, language) {
+  const parts = [];
+  for (const character of run.match(/\P{M}\p{M}*/gu) ?? []) {
+    if (parts.length > 0 && SEGMENTABLE.test(parts.at(-1)) === SEGMENTABLE.test(character))
+      parts.push(parts.pop() + character);
+    else parts.push(character);
+  }
+  const joined = [];
+  for (const part of parts) {
+    joined.push(joined.length > 0 && !UNSPACED.test(joined.at(-1) + part) ? joined.pop() + part : part);
+  }
+  return joined.flatMap((part) => segmentPart(part, language));
+}
+
+function segmentPart(run, language) {
   const hasHan = /\p{sc=Han}/u.test(run);
-  if (/[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(run) || (hasHan && language === 'ja')) {
+  if (
+    /[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u.test(run) ||
+    (hasHan && language === 'ja')
+  ) {
     return [...segmenter.segment(run)].map(({ segment }) => segment);
   }
   return hasHan ? jieba.cut(run, true) : [run];
@@ -21,10 +43,11 @@ function mapCharacter(character, tokenizer) {
 }
 
 export function naiveNormalize(text, { tokenizer, lowercase, language }) {
-  const normalized = Array.from(text, (character) => mapCharacter(character, tokenizer))
+  let normalized = Array.from(text, (character) => mapCharacter(character, tokenizer))
     .join('')
     .normalize('NFKC')
     .replaceAll('\u0e4d\u0e32', '\u0e33');
+  if (language === 'ar') normalized = normalized.replace(/[\u064b-\u065f\u0670]/g, '').replace(/[آأإ]/g, 'ا');
   if (!lowercase) return normalized;
   // Case is mapped word by word, because the lower case of a sigma depends on its position in the word.
   return normalized.replace(/[\p{Cased}\p{M}]+/gu, (word) =>
