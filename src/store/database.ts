@@ -63,6 +63,11 @@ export class Database {
   readonly query = <Row>(statement: Sql, signal?: AbortSignal): Promise<Row[]> =>
     this.#withClient(signal, (client) => createQuery(client)<Row>(statement));
 
+  /** The schema that contains the tables on a server. */
+  get schema(): string | undefined {
+    return this.#connector?.schema;
+  }
+
   get bulkConcurrency(): number {
     return this.#bulkLimiter.concurrency;
   }

@@ -15,7 +15,7 @@ import { supersedeRows } from '../../src/store/documents.ts';
 import { rollBackStagedRows } from '../../src/store/garbage-collection.ts';
 import { openDatabase } from '../../src/store/open-database.ts';
 import { createDraftCorpus, publishRevision } from '../../src/store/publish.ts';
-import type { ReadContext } from '../../src/store/read-context.ts';
+import type { ReadContext, RevisionLease } from '../../src/store/read-context.ts';
 import { BLOCK_SIZE, getBlockIndex, getBlockIndexes } from '../../src/store/scan-batches.ts';
 import { Staging } from '../../src/store/staging.ts';
 import { VectorBatch } from '../../src/store/term-index.ts';
@@ -48,6 +48,7 @@ export class StoreFixture {
   database!: Database;
   readonly directory = mkdtempSync(join(tmpdir(), 'corpuscope-counting-'));
   readonly logMessages: string[] = [];
+  readonly leases = new Set<RevisionLease>();
   readonly #engines = new Set<CountEngine>();
   #env: Record<string, string> = { DATA_DIR: join(this.directory, 'data') };
   #dropDatabase?: () => Promise<unknown>;
@@ -88,16 +89,21 @@ export class StoreFixture {
   }
 
   createContext({ entry }: Revision, signal = new AbortController().signal): ReadContext {
-    const assertReadable = () => {};
     return {
       database: this.database,
       corpus: entry.corpus,
       revision: entry.corpus.revision,
       signal,
       limiter: pLimit(2),
-      assertReadable,
-      acquireLease: () => ({ entry, assertReadable, [Symbol.dispose]() {} }),
+      assertReadable() {},
+      acquireLease: () => this.#acquireLease(entry),
     };
+  }
+
+  #acquireLease(entry: CatalogEntry): RevisionLease {
+    const lease = { entry, assertReadable() {}, [Symbol.dispose]: () => void this.leases.delete(lease) };
+    this.leases.add(lease);
+    return lease;
   }
 
   async createCorpus(): Promise<Revision> {
@@ -142,7 +148,7 @@ export class StoreFixture {
       return base;
     }
     const entry = await publishRevision(staging, base.entry, next.entry, change.isReindex ? undefined : positions);
-    await staging.countFeed?.commit(entry);
+    await staging.countFeed?.commit(entry, () => this.#acquireLease(entry));
     return { ...next, entry };
   }
 }

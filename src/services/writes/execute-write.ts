@@ -101,7 +101,7 @@ async function stageAndPublish<T>(
       await snapshots.publish(entry, () => publishRevision(staging, view.snapshot, entry, write.changedPositions)),
     );
     isPublished = true;
-    await staging.countFeed?.commit(publishedView.snapshot);
+    await staging.countFeed?.commit(publishedView.snapshot, publishedView.store.acquireLease!);
     write.populateCache(publishedView);
     if (entry.corpus.name === null) cache.deleteNamespace(publishedView.snapshot.lineage);
     return { view: publishedView, entry, result };

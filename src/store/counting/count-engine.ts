@@ -2,7 +2,7 @@
 import type { PositionList } from '../../collections/position-list.ts';
 import type { Cells } from '../../collections/sparse-table.ts';
 import type { CatalogEntry, GroupingRecord, RevisionRef } from '../catalog.ts';
-import type { ReadContext } from '../read-context.ts';
+import type { ReadContext, RevisionLease } from '../read-context.ts';
 
 /** A many-to-many relation: a document with the code `codes[i]` is counted in row `rows[i]`. */
 export interface CodeExpansion {
@@ -72,8 +72,8 @@ export interface CountFeed {
   supersedeGrouping(grouping: number): Promise<void>;
   /** Supersedes the documents' postings, and their assignments in every grouping. */
   deleteDocuments(positions: PositionList): Promise<void>;
-  /** Called after `entry` has been published. It does not wait for the copy to be written. */
-  commit(entry: CatalogEntry): Promise<void>;
+  /** Called after `entry` has been published. It does not wait for the copy to be written, and may lease `entry` until then. */
+  commit(entry: CatalogEntry, acquireLease: () => RevisionLease): Promise<void>;
   /** Called if the write fails. */
   abort(): Promise<void>;
 }

@@ -18,6 +18,6 @@ export function openCountEngine(database: Database, settings: Settings, log: Log
     return Promise.resolve(postgres);
   }
   const minWork = countEngine === 'duckdb' ? 0 : MIN_DUCKDB_WORK;
-  const copies = new CopyRegistry(database, new CopyDirectory(settings), limits, log);
+  const copies = new CopyRegistry(database, new CopyDirectory(settings, database.schema), limits, log);
   return Promise.resolve(new DuckDbEngine(copies, postgres, minWork));
 }

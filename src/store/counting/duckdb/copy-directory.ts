@@ -1,12 +1,28 @@
 import { hash, randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, globSync, mkdirSync, readdirSync, rmSync, statfsSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  globSync,
+  mkdirSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  statfsSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import pg from 'pg';
 import { lockDataDirectory, type DirectoryLock } from '../../../common/data-directory-lock.ts';
 import { DataDirectoryLockedError } from '../../../common/errors.ts';
 import type { Settings } from '../../../common/settings.ts';
 
 const PRIVATE_DIRECTORY_MODE = 0o700;
+/** A slot in `CACHE_DIR` that no process has used for this long belongs to a database that was moved or dropped. */
+const ABANDONED_SLOT_MS = 7 * 24 * 3_600_000;
+const SWEEP_INTERVAL_MS = 3_600_000;
+const SLOT_PATTERN = `counts-${'[0-9a-f]'.repeat(16)}/+([0-9])`;
 
 /**
  * The files of the copies, named `ROOT/SLOT/CORPUS_ID-RANDOM.duckdb`. A process locks the first free slot, so processes
@@ -15,10 +31,13 @@ const PRIVATE_DIRECTORY_MODE = 0o700;
 export class CopyDirectory {
   readonly #root: string;
   #slot: { path: string; lock: DirectoryLock } | undefined;
+  #nextSweepAt: number;
 
-  constructor({ databaseUrl, dataDir, cacheDir }: Settings) {
+  /** `schema` contains the tables of the database at `databaseUrl`. */
+  constructor({ databaseUrl, dataDir, cacheDir }: Settings, schema: string | undefined) {
+    this.#nextSweepAt = databaseUrl ? 0 : Infinity;
     this.#root = databaseUrl
-      ? join(cacheDir ?? getDefaultCacheDirectory(), `counts-${hashDatabaseAddress(databaseUrl)}`)
+      ? join(cacheDir ?? getDefaultCacheDirectory(), `counts-${hashDatabaseAddress(databaseUrl, schema)}`)
       : join(dataDir, 'counts');
   }
 
@@ -28,11 +47,9 @@ export class CopyDirectory {
     chmodSync(this.#root, PRIVATE_DIRECTORY_MODE);
     for (let index = 0; !this.#slot; index++) {
       const path = join(this.#root, String(index));
-      try {
-        this.#slot = { path, lock: lockDataDirectory(path) };
-      } catch (error) {
-        if (!(error instanceof DataDirectoryLockedError)) throw error;
-      }
+      const lock = tryLockSlot(path);
+      this.#slot = lock && { path, lock };
+      this.#touchSlot();
     }
     return this.#slot.path;
   }
@@ -70,8 +87,39 @@ export class CopyDirectory {
     }
   }
 
+  /** Deletes the abandoned slots of any database in `CACHE_DIR`, at most once in `SWEEP_INTERVAL_MS`. */
+  deleteAbandonedSlots(): void {
+    if (performance.now() < this.#nextSweepAt) return;
+    this.#nextSweepAt = performance.now() + SWEEP_INTERVAL_MS;
+    this.#touchSlot();
+    const cacheDirectory = dirname(this.#root);
+    for (const name of globSync(SLOT_PATTERN, { cwd: cacheDirectory })) {
+      const path = join(cacheDirectory, name);
+      const lock = Date.now() - statSync(path).mtimeMs > ABANDONED_SLOT_MS ? tryLockSlot(path) : undefined;
+      if (!lock) continue;
+      lock.release();
+      rmSync(path, { recursive: true, force: true });
+      if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+    }
+  }
+
   close(): void {
     this.#slot?.lock.release();
+  }
+
+  /** A slot's modification time records its last use. */
+  #touchSlot(): void {
+    if (this.#slot && existsSync(this.#slot.path)) utimesSync(this.#slot.path, new Date(), new Date());
+  }
+}
+
+/** Returns undefined if another process has locked the slot. */
+function tryLockSlot(path: string): DirectoryLock | undefined {
+  try {
+    return lockDataDirectory(path);
+  } catch (error) {
+    if (error instanceof DataDirectoryLockedError) return undefined;
+    throw error;
   }
 }
 
@@ -84,7 +132,8 @@ function getDefaultCacheDirectory(): string {
   return join(XDG_CACHE_HOME || LOCALAPPDATA || join(homedir(), '.cache'), 'corpuscope');
 }
 
-/** The password is omitted, so that changing it keeps the copies. */
-function hashDatabaseAddress(databaseUrl: string): string {
-  return hash('sha256', databaseUrl.replace(/^(\w+:\/\/[^:@/]*):[^/]*@/, '$1@')).slice(0, 16);
+/** It omits the credentials and the connection's parameters, so that changing them keeps the copies. */
+function hashDatabaseAddress(databaseUrl: string, schema: string | undefined): string {
+  const { host, port, database } = new pg.Client(databaseUrl);
+  return hash('sha256', JSON.stringify([host, port, database, schema])).slice(0, 16);
 }

@@ -52,7 +52,7 @@ export class CopyFeed implements CountFeed {
     return this.#enqueue({ rowCount: 0, apply: (writer) => writer.deleteDocuments(positions) });
   }
 
-  commit(entry: CatalogEntry): Promise<void> {
+  commit(entry: CatalogEntry, acquireLease: () => RevisionLease): Promise<void> {
     if (entry.corpus.name === null) {
       this.#copy.isDeleted = true;
       return this.abort();
@@ -60,7 +60,9 @@ export class CopyFeed implements CountFeed {
     if (this.#state === 'closed') return Promise.resolve();
     this.#published = entry;
     this.#queue.push(null);
-    if (this.#state === 'buffering' && this.#copy.exists()) this.#startWriting();
+    if (this.#state !== 'buffering') return Promise.resolve();
+    if (this.#copy.isBacklogged) this.#copy.addToBacklog(acquireLease());
+    else if (this.#copy.file.exists()) this.#startWriting();
     return Promise.resolve();
   }
 
@@ -76,6 +78,7 @@ export class CopyFeed implements CountFeed {
     if (this.#state === 'buffering') {
       const baseRowCount = estimateRowCount(this.#base);
       if (baseRowCount + this.#queuedRowCount < this.#minRowCount) return;
+      if (this.#copy.isBacklogged && this.#queuedRowCount <= MAX_QUEUED_ROWS) return;
       if (baseRowCount > 0 && baseRowCount <= MAX_BASE_ROWS) await this.#synchronizeBase();
       if (this.#state === 'buffering') this.#startWriting();
     }

@@ -1,11 +1,20 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import type { Limits } from '../../../common/limits.ts';
 import type { Database } from '../../database.ts';
 import { sql, toIntArray } from '../../sql.ts';
 import type { CopyDirectory } from './copy-directory.ts';
-import { CorpusCopy, type CopyEnvironment } from './corpus-copy.ts';
+import type { CopyEnvironment } from './copy-file.ts';
+import { CorpusCopy } from './corpus-copy.ts';
 import { Instance } from './instance.ts';
+
+/** An attached copy has two file descriptors and about 3 MB that DuckDB cannot evict. */
+const ATTACHMENT_LIMIT = { min: 8, max: 100, memoryBytesEach: 16 * 2 ** 20 };
+/** If no attached copy becomes idle for this long, as during many slow uploads, one more is attached. */
+const IDLE_COPY_TIMEOUT_MS = 2000;
+const IDLE_COPY_POLL_MS = 10;
 
 /** The copies of all corpora, and the DuckDB instance that they share, which is loaded on first use. */
 export class CopyRegistry implements CopyEnvironment {
@@ -16,6 +25,7 @@ export class CopyRegistry implements CopyEnvironment {
   readonly #controller: AbortController = new AbortController();
   readonly signal: AbortSignal = this.#controller.signal;
   readonly #copies: Map<number, CorpusCopy> = new Map();
+  readonly #withDetachLock: LimitFunction = pLimit(1);
   #opening: Promise<Instance> | undefined;
   #instance: Instance | undefined;
 
@@ -48,9 +58,27 @@ export class CopyRegistry implements CopyEnvironment {
     } catch {
       if (this.#instance !== instance) return;
       this.#instance = this.#opening = undefined;
-      for (const copy of this.#copies.values()) copy.forgetInstance(instance);
+      for (const copy of this.#copies.values()) copy.file.forgetInstance(instance);
       instance.close();
     }
+  }
+
+  /** Detaches the least recently used of the idle copies, if too many are attached. */
+  reserveAttachment(register: () => void): Promise<void> {
+    const { min, max, memoryBytesEach } = ATTACHMENT_LIMIT;
+    const maxAttachedCount = Math.max(min, Math.min(max, Math.floor(this.limits.duckdbMemoryBytes / memoryBytesEach)));
+    return this.#withDetachLock(async () => {
+      const deadline = performance.now() + IDLE_COPY_TIMEOUT_MS;
+      for (;;) {
+        this.signal.throwIfAborted();
+        const attached = [...this.#copies.values()].filter(({ file }) => file.attachment);
+        if (attached.length < maxAttachedCount) return register();
+        const [oldest] = attached.filter(({ isIdle }) => isIdle).sort((a, b) => a.usedAt - b.usedAt);
+        if (oldest) await oldest.detach();
+        else if (performance.now() < deadline) await sleep(IDLE_COPY_POLL_MS);
+        else return register();
+      }
+    });
   }
 
   async getMemoryUsage(): Promise<{ memoryBytes: number; spilledBytes: number }> {
@@ -69,14 +97,15 @@ export class CopyRegistry implements CopyEnvironment {
   /** Deletes the copies of deleted corpora, and the superseded rows of the others. */
   async collectGarbage(getOldestRevision: (corpusId: number) => number | undefined): Promise<void> {
     for (const corpusId of await this.#listDeletedCorpora()) {
-      await this.#copies.get(corpusId)?.discard();
+      await this.#copies.get(corpusId)?.file.discard();
       this.#copies.delete(corpusId);
       this.directory.deleteFiles(corpusId, 'all slots');
     }
     for (const [corpusId, copy] of this.#copies) {
-      if (copy.isDeleted && !copy.exists()) this.#copies.delete(corpusId);
+      if (copy.isDeleted && !copy.file.exists()) this.#copies.delete(corpusId);
       else await copy.purge(getOldestRevision(corpusId) ?? Infinity);
     }
+    this.directory.deleteAbandonedSlots();
   }
 
   /** Waits for the feeds of finished writes, and interrupts rebuilds. */

@@ -181,7 +181,7 @@ export class DuckDbEngine implements CountEngine {
     return tables;
   }
 
-  /** Returns undefined if the fallback must count instead. After an error, it retries once on a rebuilt copy. */
+  /** Returns undefined if the fallback must count instead. After a first error, it retries on a rebuilt copy. */
   async #tryQuery<T>(
     context: ReadContext,
     within: PositionList | undefined,
@@ -189,7 +189,7 @@ export class DuckDbEngine implements CountEngine {
     query: Query<T>,
   ): Promise<T | undefined> {
     const { corpus, signal, acquireLease } = context;
-    const { limits, log } = this.#copies;
+    const { limits } = this.#copies;
     const copy = this.#copies.getCopy(corpus.id);
     if (context.revision !== corpus.revision || corpus.nextPosition === 0) return undefined;
     for (let attempt = 0; attempt < 2; attempt++) {
@@ -207,11 +207,7 @@ export class DuckDbEngine implements CountEngine {
         });
       } catch (error) {
         if (signal.aborted || error instanceof UserError) throw error;
-        if (String(error).includes('Out of Memory Error')) {
-          log.warn({ err: error, corpus: corpus.name }, 'counting in PostgreSQL, since DUCKDB_MEMORY_BYTES is too low');
-          break;
-        }
-        await copy.handleFailure(error, pin.attachment);
+        if (!(await copy.file.handleCountFailure(error, pin.attachment))) break;
       }
     }
     return undefined;

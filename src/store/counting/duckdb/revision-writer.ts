@@ -126,11 +126,10 @@ export class RevisionWriter {
     const { groupings, blocks } = this.#replacedBlocks;
     if (blocks.length === 0) return;
     const addresses = await session.createTable({ number: Int32Array.from(groupings), block: Int32Array.from(blocks) });
-    const sortedBlocks = Int32Array.from(blocks).sort();
-    // The range lets DuckDB skip row groups.
+    // The ranges let DuckDB skip row groups.
     await this.#supersede(
       'assignment',
-      `position >= ${sortedBlocks[0] * BLOCK_SIZE} AND position < ${(sortedBlocks.at(-1)! + 1) * BLOCK_SIZE}
+      `${buildRangeCondition('grouping_number', groupings, 1)} AND ${buildRangeCondition('position', blocks, BLOCK_SIZE)}
        AND EXISTS (FROM ${addresses} WHERE number = grouping_number AND block = position // ${BLOCK_SIZE})`,
     );
   }
@@ -168,4 +167,10 @@ export class RevisionWriter {
     for (const column of buffer.columns) column.copyWithin(0, rowCount, buffer.length);
     buffer.length -= rowCount;
   }
+}
+
+/** The smallest range of `column` that covers the intervals `[index * length, (index + 1) * length)` of `indexes`. */
+function buildRangeCondition(column: string, indexes: readonly number[], length: number): string {
+  const sorted = Int32Array.from(indexes).sort();
+  return `${column} >= ${sorted[0] * length} AND ${column} < ${(sorted.at(-1)! + 1) * length}`;
 }
