@@ -13,6 +13,7 @@ import { createCorpusRoutes } from './corpus-routes.ts';
 import { createGraphiqlRoute } from './graphiql-route.ts';
 import { createGraphqlRoute } from './graphql-route.ts';
 import { createMonitor } from './monitoring.ts';
+import { createTableRoutes } from './tables/table-routes.ts';
 
 export interface AppOptions {
   readonly hasDemo: boolean;
@@ -36,7 +37,7 @@ export async function createApp(
 
   const app = express().disable('x-powered-by').disable('etag');
   app.use('/graphiql', createGraphiqlRoute(defaultQuery));
-  app.use(createCorpusRoutes(runtime, settings));
+  app.use(createCorpusRoutes(runtime, settings), createTableRoutes(runtime, settings));
   app.get('/', (_request, response) => response.redirect('graphql'));
   app.get('/healthz', (_request, response) => void response.json({ status: 'ok' }));
   app.get('/readyz', async (_request, response) => {

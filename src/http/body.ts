@@ -90,7 +90,7 @@ function parseJson(bytes: Buffer, parseNumber?: NumberParser): unknown {
   }
 }
 
-function readChunks(request: IncomingMessage, limits: Limits): AsyncGenerator<Buffer> {
+export function readChunks(request: IncomingMessage, limits: Limits): AsyncGenerator<Buffer> {
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding === 'identity') return receiveChunks(request, limits);
   if (encoding === 'gzip') return decompressChunks(receiveChunks(request, limits), limits);
