@@ -275,3 +275,21 @@ test('an export rejects an unknown value of `tokens`', async () => {
   const response = await sendRequest(server, 'GET', getCorpusPath(name, '/export?tokens=1'));
   expect(response).toMatchObject({ status: 400, message: expect.stringContaining('true or false') });
 });
+
+test.each([
+  ['POST', '/documents?dryRun=true&onDuplicate=replace', [{ key: 'a', text: 'new' }], /"dryRun".*"onDuplicate"/],
+  [
+    'POST',
+    '/groupings?dry_run=true',
+    [{ groupings: [{ kind: 'labels', name: 'label' }] }, { key: 'a', groups: ['new'] }],
+    /"dry_run".*"dryRun"/,
+  ],
+  ['PUT', '?dryRun=true', [], /"dryRun".*takes none/],
+  ['GET', '/export?filter=x', [], /"filter".*"where"/],
+])('%s %s is rejected for its unknown parameter', async (method, suffix, lines, message) => {
+  const { name } = await createTestCorpus(server, PETS);
+  const before = await getExport(name);
+  const response = await sendRequest(server, method, `/corpora/${name}${suffix}`, toJsonLines(lines));
+  expect(response).toMatchObject({ status: 400, message: expect.stringMatching(message) });
+  expect(await getExport(name)).toEqual(before);
+});

@@ -69,6 +69,26 @@ test('the WAL stays bounded during a long import', async () => {
   expect(maxWalBytes).toBeLessThan(130 * MEBIBYTE);
 });
 
+testIf(spawnSync('prlimit', ['--version']).status === 0)(
+  'a lack of file descriptors is named, and the write succeeds once there are some (needs prlimit)',
+  async () => {
+    await using limitedServer = await startServer({ database: 'embedded' });
+    const setLimit = (count) => spawnSync('prlimit', ['--pid', String(limitedServer.pid), `--nofile=${count}:`]);
+    const { request, response } = startRequest(limitedServer, 'POST', '/corpora/c/documents', {
+      expect: '100-continue',
+    });
+    await once(request, 'continue');
+    setLimit(3);
+    request.end(toJsonLines(generateDocuments(2000, 20)));
+    expect(await response).toMatchObject({ code: 'UNAVAILABLE', message: expect.stringMatching(/file descriptors/) });
+
+    setLimit(1024);
+    expect(await uploadDocuments(limitedServer, 'c', generateDocuments(2000, 20))).toMatchObject({
+      documentCount: 2000,
+    });
+  },
+);
+
 function mountSmallDisk() {
   const directory = mkdtempSync(join(tmpdir(), 'corpuscope-disk-'));
   const unmount = () => {

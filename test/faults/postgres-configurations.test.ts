@@ -152,6 +152,21 @@ describeOnPostgres('server settings', () => {
     expect((await waiting).json).toMatchObject({ documentCount: STAGED_UPLOAD_SIZE + 1 });
   });
 
+  // PostgreSQL 15 has no transaction_timeout, so a trigger raises its SQLSTATE.
+  test.each([
+    ['25P04', 'transaction_timeout'],
+    ['55P03', 'lock_timeout'],
+  ])('SQLSTATE %s is a TIMEOUT that names %s', async (sqlState, setting) => {
+    await using database = await createTestDatabase();
+    const server = await database.startServer();
+    await database.query(`
+      CREATE FUNCTION time_out() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE SQLSTATE '${sqlState}'; END$$;
+      CREATE TRIGGER time_out BEFORE INSERT ON change EXECUTE FUNCTION time_out()`);
+    const response = await sendRequest(server, 'POST', '/corpora/c/documents', toJsonLines(generateDocuments(1, 1)));
+    expect(response).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining(setting) });
+    expect(await getDocumentCounts(server)).toEqual({});
+  });
+
   test('a role without CREATE can use a migrated database, and is told that it cannot migrate one', async () => {
     await using cleanup = new AsyncDisposableStack();
     const database = await createTestDatabase();
@@ -200,7 +215,9 @@ describeOnPostgres('sslmode=require', () => {
       database.startServer({ DATABASE_URL: modifyUrl(database.url, address, { sslmode: 'require', ...parameters }) });
 
     await expect(startWith({})).rejects.toThrow(/self-signed certificate.*sslrootcert.*uselibpqcompat=true/);
-    expect(await getDocumentCounts(await startWith({ sslrootcert: certificateFile }))).toEqual({});
+    const server = await startWith({ sslrootcert: certificateFile });
+    expect(await getDocumentCounts(server)).toEqual({});
+    expect(server.log).not.toMatch(/warning/i);
     expect(await getDocumentCounts(await startWith({ uselibpqcompat: 'true' }))).toEqual({});
   });
 });

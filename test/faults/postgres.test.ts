@@ -6,6 +6,7 @@ import pg from 'pg';
 import { ServerConnector } from '../../src/store/connection-pool.ts';
 import { generateDocuments, readLog, sendRequest, toJsonLines, uploadDocuments, waitUntil } from '../http/support.ts';
 import { createTestDatabase, describeOnPostgres, modifyUrl } from '../support/postgres.ts';
+import { runSql } from '../support/server.ts';
 import {
   getDocumentCounts,
   getInternalErrors,
@@ -174,6 +175,26 @@ describeOnPostgres('a silent connection', () => {
   test('is not confused with a long statement', async () => {
     await using fixture = await startProxiedServer();
     const { database, server } = fixture;
+    let result;
+    {
+      await using _lock = await lockDocumentTable(database);
+      result = server.graphql(DOCUMENT_QUERY);
+      await waitForBlockedStatements(database, 1, '5s');
+    }
+    expect(await result).toEqual(DOCUMENT_RESULT);
+  });
+
+  test('is not confused with a long statement of a login role that assumes another role', async () => {
+    await using cleanup = new AsyncDisposableStack();
+    const database = await createTestDatabase();
+    const [login, owner, password] = [`${database.name}_app`, `${database.name}_owner`, crypto.randomUUID()];
+    cleanup.defer(() => runSql(process.env.TEST_DATABASE_URL!, `DROP ROLE IF EXISTS ${login}, ${owner}`));
+    cleanup.use(database);
+    await database.query(`
+      CREATE ROLE ${owner}; CREATE ROLE ${login} LOGIN PASSWORD '${password}' IN ROLE ${owner};
+      ALTER ROLE ${login} SET role = ${owner}; GRANT ALL ON SCHEMA public TO ${owner}`);
+    const server = await database.startServer({ DATABASE_URL: modifyUrl(database.url, { username: login, password }) });
+    await uploadDocuments(server, 'c', generateDocuments(10, 5));
     let result;
     {
       await using _lock = await lockDocumentTable(database);

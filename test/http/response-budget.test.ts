@@ -43,6 +43,8 @@ describe('with low limits', () => {
       'embeddings',
       'terms(first: 100) { nodes { documents(first: 1) { nodes { metadata } } } }',
     ],
+    ['__typename', 'MAX_COST', 'runs', `groupings { ${repeatText(20, (index) => `a${index}: __typename`)} }`],
+    ['an alias of __typename', 'MAX_ANSWER_TEXT', 'runs', `groupings { ${'a'.repeat(1000)}: __typename }`],
     ['a long alias', 'MAX_ANSWER_TEXT', 'runs', `groupings { ${'a'.repeat(1000)}: name }`],
   ])('%s is charged to %s, and aborts the request with one error', async (_, setting, corpus, fields) => {
     const { status, json } = await queryCorpus(server, corpus, fields);
@@ -56,6 +58,11 @@ describe('with low limits', () => {
         },
       ],
     });
+  });
+
+  test('introspection is charged', async () => {
+    const query = `{ __schema { types { fields { ${repeatText(3, (index) => `${'a'.repeat(90)}${index}: description`)} } } } }`;
+    expect((await sendQuery(server, query)).message).toMatch(/in the response .*\(MAX_ANSWER_TEXT\)/);
   });
 
   test('each request has its own budget', async () => {

@@ -7,9 +7,9 @@ const { TEST_DATABASE_URL } = process.env;
 
 export const describeOnPostgres = TEST_DATABASE_URL ? describe : describe.skip;
 
-/** A SQL script that creates a database as version 0.1.0 stored it, in schema `public`. */
-export function readReleasedDump() {
-  return readFileSync(new URL('../fixtures/0.1.0/database.sql', import.meta.url), 'utf8');
+/** A SQL script that creates a database as `version` stored it, in schema `public`. */
+export function readReleasedDump(version = '0.1.0') {
+  return readFileSync(new URL(`../fixtures/${version}/database.sql`, import.meta.url), 'utf8');
 }
 
 /** Creates a database that is dropped on disposal, after the servers started on it have been closed. */
