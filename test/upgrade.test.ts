@@ -51,16 +51,19 @@ describe.each(Object.keys(CORPORA))('version %s', (version) => {
   beforeAll(() => loadRelease(version));
 
   describe.each(SOURCES)('%s', (_, prefix) => {
-    test.each(CORPORA[version])('exports everything that the release exported for corpus %s', async (corpus) => {
-      const [header, ...records] = parseLines(readFixture(version, corpus));
-      const { body } = await sendRequest(server, 'GET', `/corpora/${prefix}${corpus}/export`);
-      const [actualHeader, ...actualRecords] = parseLines(body);
-      expect(actualRecords).toEqual(records);
-      expect(actualHeader).toMatchObject({
-        corpus: { ...header.corpus, name: prefix + corpus },
-        groupings: header.groupings,
-      });
-    });
+    test.each<string>(CORPORA[version])(
+      'exports everything that the release exported for corpus %s',
+      async (corpus) => {
+        const [header, ...records] = parseLines(readFixture(version, corpus));
+        const { body } = await sendRequest(server, 'GET', `/corpora/${prefix}${corpus}/export`);
+        const [actualHeader, ...actualRecords] = parseLines(body);
+        expect(actualRecords).toEqual(records);
+        expect(actualHeader).toMatchObject({
+          corpus: { ...header.corpus, name: prefix + corpus },
+          groupings: header.groupings,
+        });
+      },
+    );
 
     test('has the terms of the current analyzer', async () => {
       const { corpus } = await server.graphql(`{ corpus(name: "${prefix}notes") {
