@@ -2,8 +2,8 @@ import type { DateOrder } from './table.ts';
 
 const MONTH_NAMES = 'january february march april may june july august september october november december'.split(' ');
 
-const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?$/;
-const TIME = String.raw`(?:(?:,? |T)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d{1,9})?)?(?:\s?(?<period>[ap])m)?)?`;
+const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?$/;
+const TIME = String.raw`(?:(?:,? |T)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d{1,9})?)?(?:\s?(?<period>[ap])m)?(?: ?(?<offset>Z|UTC|GMT|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?))?)?`;
 /** `first` and `other` are the day and the month, in either order. */
 const DATE_NOTATIONS = [
   String.raw`(?<first>\d\d?)(?<separator>[/.-])(?<other>\d\d?)\k<separator>(?<year>\d{4}|\d\d)`,
@@ -30,7 +30,7 @@ export function hasTwoDigitYear(text: string): boolean {
 }
 
 /**
- * Converts a date, with an optional time, to ISO 8601, or returns `undefined` if `text` is not a valid date.
+ * Converts a date, with an optional time and offset, to ISO 8601, or returns `undefined` if `text` is not a valid date.
  * `order` applies only if the day and the month are both numbers and precede the year.
  */
 export function parseDate(text: string, order: DateOrder): string | undefined {
@@ -39,7 +39,7 @@ export function parseDate(text: string, order: DateOrder): string | undefined {
   if (!fields) return undefined;
   const [day = fields.day, month = fields.month] =
     order === 'dmy' ? [fields.first, fields.other] : [fields.other, fields.first];
-  const { year = '', monthName, hour, minute, second = 0, fraction = '', period } = fields;
+  const { year = '', monthName, hour, minute, second = 0, fraction = '', period, offset = '' } = fields;
   try {
     const date = new Temporal.PlainDate(
       year.length === 4 ? Number(year) : expandYear(Number(year)),
@@ -48,7 +48,8 @@ export function parseDate(text: string, order: DateOrder): string | undefined {
     ).toString();
     if (hour === undefined) return date;
     const hourOfDay = period ? (Number(hour) % 12) + (period.toLowerCase() === 'p' ? 12 : 0) : Number(hour);
-    return `${date}T${new Temporal.PlainTime(hourOfDay, Number(minute), Number(second)).toString()}${fraction}`;
+    const time = new Temporal.PlainTime(hourOfDay, Number(minute), Number(second)).toString();
+    return `${date}T${time}${fraction}${offset.replace(/^[a-z]+$/i, 'Z').replace(/(\d\d)(\d\d)$/, '$1:$2')}`;
   } catch (error) {
     if ((error as Error).name === 'RangeError') return undefined;
     throw error;
@@ -60,7 +61,23 @@ function expandYear(year: number): number {
   return year + (year < 69 ? 2000 : 1900);
 }
 
-/** Formats `date` as ISO 8601 in UTC, omitting the time at midnight. */
-export function formatDate(date: Date): string {
-  return date.toISOString().replace('T00:00:00.000Z', '');
+/** Formats a time that has no time zone, given as nanoseconds since 1970. Midnight is formatted as a date. */
+export function formatLocalDateTime(nanoseconds: bigint): string {
+  return formatInstant(nanoseconds).replace(/(T00:00:00)?Z$/, '');
+}
+
+/** Formats nanoseconds since 1970 with the offset that `timeZone` has at that instant. */
+export function formatInstant(nanoseconds: bigint, timeZone?: string): string {
+  const instant = Temporal.Instant.fromEpochNanoseconds(nanoseconds);
+  return instant.toString(timeZone === 'UTC' ? undefined : { timeZone });
+}
+
+export function formatTimeOfDay(nanoseconds: bigint): string {
+  return formatInstant(nanoseconds).slice('1970-01-01T'.length, -1);
+}
+
+/** Formats an ISO 8601 duration whose largest unit is the hour, since a day has no fixed length. */
+export function formatDuration(nanoseconds: bigint): string {
+  const [seconds, fraction] = [Number(nanoseconds / 1_000_000_000n), Number(nanoseconds % 1_000_000_000n)];
+  return Temporal.Duration.from({ seconds, nanoseconds: fraction }).round({ largestUnit: 'hours' }).toString();
 }

@@ -23,7 +23,7 @@ export interface Layout {
 
 /** In tie-breaking order: prose contains commas more often than semicolons, and those more often than tabs. */
 const DELIMITERS = ['\t', ';', ','];
-const TOKEN = String.raw`(?:"[^"]*"|-?\d[\d.e+-]*|NA|NaN|nan|TRUE|FALSE)`;
+const TOKEN = String.raw`(?:"(?:[^"]|(?<=\\)")*"|-?\d[\d.e+-]*|NA|NaN|nan|TRUE|FALSE)`;
 /** A row from R's `write.table` or NumPy's `savetxt`. */
 const SPACE_SEPARATED_ROW = new RegExp(`^${TOKEN}(?: ${TOKEN})+$`);
 
@@ -32,7 +32,7 @@ export async function detectDelimiter(source: DelimitedSource): Promise<string> 
   if (await isSpaceSeparated(source)) return ' ';
   const layouts: Layout[] = [];
   for (const delimiter of DELIMITERS) {
-    for (const quoting of ['lenient', 'off'] as const) {
+    for (const quoting of [hasBackslashQuotes(source.head) ? 'backslash' : 'lenient', 'off'] as const) {
       if (quoting === 'off' && delimiter !== '\t' && source.options.quote !== false) continue;
       const layout = await detectLayout(source, { delimiter, quoting }, [source.head]);
       if (!(layout instanceof UserError)) layouts.push(layout);
@@ -45,11 +45,20 @@ export async function detectDelimiter(source: DelimitedSource): Promise<string> 
   return best?.dialect.delimiter ?? '\t';
 }
 
+/** Whether `head` is quoted as by R's `write.table`: a `\"` is followed by text, so it cannot be `""` or end a cell. */
+function hasBackslashQuotes(head: string): boolean {
+  return head.startsWith('"') && /\\"[^",;\t\r\n]/.test(head);
+}
+
 /** Spaces are delimiters only between numbers and quoted strings, so prose is never split. */
 async function isSpaceSeparated(source: DelimitedSource): Promise<boolean> {
   const lines = source.head.trim().split(/\r?\n/, 5);
   if (!lines.slice(lines.length > 1 ? 1 : 0).every((line) => SPACE_SEPARATED_ROW.test(line))) return false;
-  const layout = await detectLayout(source, { delimiter: ' ', quoting: 'strict' }, [source.head]);
+  const layout = await detectLayout(
+    source,
+    { delimiter: ' ', quoting: hasBackslashQuotes(source.head) ? 'backslash' : 'strict' },
+    [source.head],
+  );
   return !(layout instanceof UserError) && layout.regularity === 1;
 }
 

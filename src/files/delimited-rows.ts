@@ -5,8 +5,11 @@ import { createRowLengthError, formatRowLocation, isBlank, type Row } from './ta
 
 export interface Dialect {
   delimiter: string;
-  /** `lenient` also accepts a quotation mark inside an unquoted cell, as in `a 5" disk`. */
-  quoting: 'strict' | 'lenient' | 'off';
+  /**
+   * `lenient` also accepts a quotation mark inside an unquoted cell, as in `a 5" disk`. `backslash` is how R's
+   * `write.table` quotes: a quotation mark is `\"`, and any other backslash is text.
+   */
+  quoting: 'strict' | 'lenient' | 'backslash' | 'off';
   hasSpaceAfterDelimiter?: boolean;
   /** Replaces each cell. The parser is several times slower with it. */
   mapCell?: (cell: string, columnIndex: number, isQuoted: boolean) => string | null;
@@ -89,8 +92,20 @@ export async function* parseRows(
     throw code?.includes('QUOTE') ? new QuotingError(name, rowNumber, index as number, code) : error;
   }
 
-  for await (const chunk of chunks) yield* parseChunk(chunk);
+  for await (const chunk of dialect.quoting === 'backslash' ? doubleEscapedQuotes(chunks) : chunks)
+    yield* parseChunk(chunk);
   yield* parseChunk();
+}
+
+/** The parser's own `escape` option would also drop the backslashes that are text. */
+async function* doubleEscapedQuotes(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let suffix = '';
+  for await (const chunk of chunks) {
+    const text = (suffix + chunk).replaceAll('\\"', '""');
+    suffix = text.endsWith('\\') ? '\\' : '';
+    yield text.slice(0, text.length - suffix.length);
+  }
+  yield suffix;
 }
 
 function toParserOptions({ delimiter, quoting, hasSpaceAfterDelimiter, mapCell }: Dialect): Options {

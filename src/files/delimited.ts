@@ -13,51 +13,60 @@ type MultilineCellHandler = (cell: string, rowNumber: number, columnIndex: numbe
 export async function readDelimited(input: Input, head: string, options: ReadOptions): Promise<Table> {
   const source = { input, head, options };
   const delimiter = options.delimiter ?? (await detectDelimiter(source));
-  if (options.quote === false) return readWithDialect(source, { delimiter, quoting: 'off' });
-  return delimiter === '\t' && options.quote === undefined ? readTabSeparated(source) : readQuoted(source, delimiter);
-}
+  const isQuotingOptional = delimiter === '\t' && options.quote === undefined;
+  const readUnquoted = (): Promise<Table> => readWithDialect(source, { delimiter, quoting: 'off' });
+  if (options.quote === false) return readUnquoted();
 
-async function readQuoted(source: DelimitedSource, delimiter: string): Promise<Table> {
-  try {
-    return await readWithDialect(source, { delimiter, quoting: 'strict' });
-  } catch (error) {
-    if (!(error instanceof QuotingError && error.isInsideCell)) throw error;
-    // The lenient parser keeps the opening quote of an incorrectly closed cell. If that cell also contains a line
-    // break, it has consumed other rows.
-    return readWithDialect(source, { delimiter, quoting: 'lenient' }, (cell, rowNumber, columnIndex) => {
-      if (!cell.startsWith('"')) return;
-      throw new QuotingError(source.input.name, rowNumber, columnIndex, 'CSV_INVALID_CLOSING_QUOTE');
-    });
-  }
-}
-
-/** Some programs quote the cells of a TSV file, and others write quotation marks unescaped. */
-async function readTabSeparated(source: DelimitedSource): Promise<Table> {
-  const readUnquoted = (): Promise<Table> => readWithDialect(source, { delimiter: '\t', quoting: 'off' });
-  let mayContainRows = false;
   let multilineRowNumber: number | undefined;
-  let table: Table;
-  try {
-    table = await readWithDialect(source, { delimiter: '\t', quoting: 'strict' }, (cell, rowNumber) => {
-      multilineRowNumber ??= rowNumber;
-      mayContainRows ||= cell.includes('\t');
-    });
-  } catch (error) {
-    if (!isBadInput(error)) throw error;
-    // Without quoting, any row with a line break fails, so the first error is more precise unless it is about quoting.
-    return readUnquoted().catch((unquotedError: unknown) =>
-      Promise.reject(error instanceof QuotingError ? unquotedError : error),
-    );
-  }
+  let mayContainRows = false;
+  const table = await readWithDialect(
+    source,
+    { delimiter, quoting: 'strict' },
+    isQuotingOptional
+      ? (cell, rowNumber) => {
+          multilineRowNumber ??= rowNumber;
+          mayContainRows ||= cell.includes('\t');
+        }
+      : undefined,
+  ).catch(returnBadInput);
+  if (table instanceof UserError) return readIrregularQuotes(source, delimiter, isQuotingOptional, table);
   if (multilineRowNumber !== undefined && table.columns.length === 1)
     return reportJoinedLines(table, multilineRowNumber);
-  // Two stray quotation marks in different rows parse as one cell, but then each line is also a valid row.
-  if (!mayContainRows) return table;
-  return readUnquoted().catch((error: unknown) => (isBadInput(error) ? table : Promise.reject(error)));
+  // Two stray quotation marks in different rows of a TSV file parse as one cell, but then each line is also a valid row.
+  const unquotedTable = mayContainRows ? await readUnquoted().catch(returnBadInput) : table;
+  return unquotedTable instanceof UserError ? table : unquotedTable;
 }
 
-function isBadInput(error: unknown): boolean {
-  return error instanceof UserError && error.code === 'BAD_USER_INPUT';
+/** Reads a file that failed to parse as RFC 4180 with `error`. Each failed attempt stops at its first invalid row. */
+async function readIrregularQuotes(
+  source: DelimitedSource,
+  delimiter: string,
+  isQuotingOptional: boolean,
+  error: UserError,
+): Promise<Table> {
+  // R quotes its headings.
+  if (source.head.startsWith('"')) {
+    const table = await readWithDialect(source, { delimiter, quoting: 'backslash' }).catch(returnBadInput);
+    if (!(table instanceof UserError)) return table;
+  }
+  if (isQuotingOptional) {
+    const table = await readWithDialect(source, { delimiter, quoting: 'off' }).catch(returnBadInput);
+    // Without quoting, any row with a line break fails, so the first error is more precise unless it is about quoting.
+    if (table instanceof UserError) throw error instanceof QuotingError ? table : error;
+    return table;
+  }
+  if (!(error instanceof QuotingError && error.isInsideCell)) throw error;
+  // The lenient parser keeps the opening quote of an incorrectly closed cell. If that cell also contains a line break,
+  // it has consumed other rows.
+  return readWithDialect(source, { delimiter, quoting: 'lenient' }, (cell, rowNumber, columnIndex) => {
+    if (cell.startsWith('"'))
+      throw new QuotingError(source.input.name, rowNumber, columnIndex, 'CSV_INVALID_CLOSING_QUOTE');
+  });
+}
+
+function returnBadInput(error: unknown): UserError {
+  if (error instanceof UserError && error.code === 'BAD_USER_INPUT') return error;
+  throw error;
 }
 
 /** In a single column, a multi-line cell cannot be distinguished from two stray quotation marks in plain text. */

@@ -37,9 +37,13 @@ export async function createGridTable(grid: Grid): Promise<Table> {
   const isExported = isExportedCsv(columns);
   const validateWidth = createWidthValidator(grid, columns);
 
+  const { extraRowCount = 0 } = header;
+  const headerRowCount = header.isHeader ? 1 + extraRowCount : 0;
+
   async function* readRows(): AsyncGenerator<Row[]> {
+    let skipCount = headerRowCount;
     for await (let batch of grid.readRows()) {
-      if (header.isHeader && batch[0]?.number === header.row.number) batch = batch.slice(1);
+      if (skipCount > 0) [batch, skipCount] = [batch.slice(skipCount), skipCount - batch.length];
       if (isExported) batch = batch.map(({ number, cells }) => ({ number, cells: cells.map(unescapeCell) }));
       if (batch.length > 0) yield batch;
     }
@@ -83,8 +87,9 @@ export async function createGridTable(grid: Grid): Promise<Table> {
   if (cacheBytes >= 0) options.rowCache!.remainingBytes = cacheBytes;
 
   const notes = [grid.format, header.isHeader ? `header in row ${header.row.number}` : 'no header'];
+  if (extraRowCount > 0) notes.push(`header rows of Qualtrics skipped: ${extraRowCount}`);
   // Skipped rows are reported, because they offset document indexes from the row indexes of the user's arrays.
-  const emptyRowCount = lastRow.number - header.row.number + (header.isHeader ? 0 : 1) - rowCount;
+  const emptyRowCount = lastRow.number - header.row.number + 1 - headerRowCount - rowCount;
   if (emptyRowCount > 0) notes.push(`empty rows skipped: ${emptyRowCount}`);
   const warnings = isTotalsRow(lastRow)
     ? [`row ${lastRow.number} looks like a totals row, but is read as data; if it is one, delete it from the file`]

@@ -11,10 +11,19 @@ export interface HeaderLocation {
   isHeader: boolean;
   /** The number of its cells that are default column names or were named in flags. */
   knownNameCount: number;
+  /** The number of non-empty rows below `row` that are part of the header too. */
+  extraRowCount?: number;
 }
 
 /** Finds the first row of the table among `rows`, the first non-empty rows of a file. */
 export function locateHeader(rows: readonly Row[], options: ReadOptions): HeaderLocation {
+  const header = findFirstRow(rows, options);
+  if (header.isHeader)
+    header.extraRowCount = countExtraHeaderRows(header.row, rows.slice(rows.indexOf(header.row) + 1));
+  return header;
+}
+
+function findFirstRow(rows: readonly Row[], options: ReadOptions): HeaderLocation {
   if (options.header === false) return { row: rows[0], isHeader: false, knownNameCount: 0 };
 
   const names = getKnownNames(options);
@@ -35,6 +44,17 @@ export function locateHeader(rows: readonly Row[], options: ReadOptions): Header
   const wideRows = rows.filter((row) => getRowWidth(row) > 1);
   const row = wideRows.length * 2 > rows.length ? wideRows[0] : rows[0];
   return { row, isHeader: options.header ?? !isNumericData(row), knownNameCount: 0 };
+}
+
+/**
+ * Counts the extra header rows that Qualtrics writes: the questions, followed by their import ids. A
+ * workbook has only the questions. `rows` are the first rows below `header`.
+ */
+function countExtraHeaderRows(header: Row, rows: readonly Row[]): number {
+  const isImportId = (cell: unknown): boolean => typeof cell === 'string' && cell.startsWith('{"ImportId":');
+  const importIdIndex = rows.slice(0, 2).findIndex(({ cells }) => cells.some(isImportId));
+  if (importIdIndex >= 0) return importIdIndex + 1;
+  return rows[0]?.cells[header.cells.indexOf('ResponseId')] === 'Response ID' ? 1 : 0;
 }
 
 /**

@@ -9,6 +9,12 @@ import { readText } from './text.ts';
 const MAX_LISTED_KEYS = 1000;
 
 class LosslessTokenizer extends Tokenizer {
+  constructor() {
+    super();
+    // The tokenizer decodes a string in pieces, and its own decoder drops a U+FEFF at the start of each.
+    Reflect.get(this, 'bufferedString').decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+  }
+
   protected override parseNumber(source: string): number {
     return parseJsonNumber(source) as number;
   }

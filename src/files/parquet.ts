@@ -10,12 +10,15 @@ import {
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { checkDecompressedSize } from '../common/decompression.ts';
+import { quoteText } from '../common/errors.ts';
 import type { Limits } from '../common/limits.ts';
+import { parseArrowSchema } from './arrow-schema.ts';
+import { formatInstant } from './dates.ts';
 import { runDecoder } from './file-error.ts';
 import type { Input } from './input.ts';
 import { createValueConverter, findRangeIndex, parseFooterMetadata } from './parquet-values.ts';
 import { createRecordTable, type NumberedValue } from './records.ts';
-import { generateBatchRanges, type ReadOptions, type Table } from './table.ts';
+import { createRowError, generateBatchRanges, type ReadOptions, type Table } from './table.ts';
 
 export function readParquet(input: Input, options: ReadOptions): Promise<Table> {
   return createRecordTable(input.name, 'Parquet', options, () => readRecords(input, options));
@@ -34,15 +37,32 @@ async function* readRecords(input: Input, options: ReadOptions): AsyncGenerator<
   const footer = await parseFooterMetadata(input.name, metadata);
   const rangeIndex = findRangeIndex(input.name, footer, rowCount, options);
   const schema = await runDecoder(context, () => parquetSchema(metadata));
-  const fields = schema.children.map(({ element }) => ({
-    name: element.name,
-    convert: createValueConverter(element, footer),
-  }));
+  const arrowSchema = metadata.key_value_metadata?.find(({ key }) => key === 'ARROW:schema')?.value;
+  const arrowFields = arrowSchema ? await runDecoder(context, () => parseArrowSchema(arrowSchema)) : [];
+  const fields = schema.children.map((node) => {
+    const { name } = node.element;
+    const convertValue = createValueConverter(node, footer, arrowFields);
+    function convert(value: unknown, rowNumber: number): unknown {
+      try {
+        return convertValue(value);
+      } catch (error) {
+        // Temporal rejects an unknown time zone, and a time that is out of range.
+        if ((error as Error).name !== 'RangeError') throw error;
+        throw createRowError(
+          input.name,
+          rowNumber,
+          `invalid time in column ${quoteText(name)}: ${(error as Error).message}`,
+        );
+      }
+    }
+    return { name, convert };
+  });
   const scanOptions = {
     file,
     metadata,
     compressors: createBoundedCompressors(input.name, options.limits),
-    parsers: { stringFromBytes: decodeString },
+    // Only Spark's INT96 timestamps, which are in UTC, and those inside a variant reach the second parser.
+    parsers: { stringFromBytes: decodeString, timestampFromNanoseconds: formatInstant },
   };
   const scan = await runDecoder(context, () => parquetScan(scanOptions));
 
@@ -53,7 +73,10 @@ async function* readRecords(input: Input, options: ReadOptions): AsyncGenerator<
     for (const [start, end] of generateBatchRanges(range.rowEnd - range.rowStart)) {
       yield Array.from({ length: end - start }, (_, offset) => {
         const rowIndex = range.rowStart + start + offset;
-        const entries = fields.map(({ name, convert }, index) => [name, convert(columns[index][start + offset])]);
+        const entries = fields.map(({ name, convert }, index) => [
+          name,
+          convert(columns[index][start + offset], rowIndex + 1),
+        ]);
         if (rangeIndex && !fields.some(({ name }) => name === rangeIndex.name)) {
           entries.push([rangeIndex.name, rangeIndex.getValue(rowIndex)]);
         }

@@ -1,31 +1,52 @@
-import { TextDecoder } from 'node:util';
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import { getBOMEncoding, normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
 import { createBadInputError, quoteText } from '../common/errors.ts';
 import { type Input, readBytes } from './input.ts';
 import { createRowLengthError, type ReadOptions } from './table.ts';
 
+type Decoder = InstanceType<typeof TextDecoder>;
+
 const MIN_HEAD_LENGTH = 2 ** 16;
 const ENCODING_HINT = "Pass the file's encoding, such as --encoding gb18030 or --encoding windows-1252.";
 
+/** Names that Python and Windows use, and the Encoding Standard lacks. */
+const ENCODING_ALIASES = new Map(
+  Object.entries({
+    cp932: 'shift_jis',
+    cp936: 'gbk',
+    cp949: 'euc-kr',
+    cp950: 'big5',
+    euc_kr: 'euc-kr',
+    euc_jp: 'euc-jp',
+    'latin-1': 'latin1',
+    'utf-8-sig': 'utf-8',
+  }),
+);
+
 /** Decodes by the byte-order mark, else by `options.encoding`, else as UTF-8. Invalid bytes are an error. */
 export async function* readText(input: Input, options: ReadOptions): AsyncGenerator<string> {
-  let decoder: TextDecoder | undefined;
-  try {
-    for await (const bytes of readBytes(input, options)) {
-      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? options.encoding, { fatal: true });
-      yield decoder.decode(bytes, { stream: true });
-    }
-    decoder?.decode();
-  } catch (error) {
-    switch ((error as NodeJS.ErrnoException).code) {
-      case 'ERR_ENCODING_INVALID_ENCODED_DATA':
-        throw createBadInputError(`${input.name} is not valid ${decoder!.encoding.toUpperCase()}. ${ENCODING_HINT}`);
-      case 'ERR_ENCODING_NOT_SUPPORTED':
-        throw createBadInputError(`${quoteText(options.encoding!)} is not a known encoding. ${ENCODING_HINT}`);
-      default:
-        throw error;
+  let decoder: Decoder | undefined;
+  function decode(bytes?: Buffer): string {
+    try {
+      return decoder!.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw createBadInputError(`${input.name} is not valid ${decoder!.encoding.toUpperCase()}. ${ENCODING_HINT}`);
     }
   }
+  for await (const bytes of readBytes(input, options)) {
+    decoder ??= await createDecoder(getBOMEncoding(bytes) ?? options.encoding ?? 'utf-8');
+    yield decode(bytes);
+  }
+  if (decoder) decode();
+}
+
+async function createDecoder(name: string): Promise<Decoder> {
+  const encoding = normalizeEncoding(ENCODING_ALIASES.get(name.toLowerCase()) ?? name);
+  if (!encoding || encoding === 'replacement') {
+    throw createBadInputError(`${quoteText(name)} is not a known encoding. ${ENCODING_HINT}`);
+  }
+  // Node's decoders of legacy multi-byte encodings lack characters that the Encoding Standard has.
+  const library = encoding === 'utf-8' ? globalThis : await import('@exodus/bytes/encoding.js');
+  return new library.TextDecoder(encoding, { fatal: true });
 }
 
 /** Reads the start of the text, for format detection. */

@@ -1,12 +1,16 @@
-import readWorkbook from 'read-excel-file/universal';
 import { createBadInputError, formatQuotedList, quoteText } from '../common/errors.ts';
-import { formatDate } from './dates.ts';
-import { runDecoder } from './file-error.ts';
 import { createGridTable } from './grid.ts';
 import { getRowWidth, HEADER_SEARCH_ROW_COUNT, type HeaderLocation, locateHeader } from './header.ts';
-import { EmptyTableError, generateBatchRanges, isBlank, type ReadOptions, type Row, type Table } from './table.ts';
-import { parseJsonNumber } from './numbers.ts';
-import { inspectSheets, type SheetDetails } from './workbook-xml.ts';
+import {
+  EmptyTableError,
+  generateBatchRanges,
+  InvalidCell,
+  isBlank,
+  type ReadOptions,
+  type Row,
+  type Table,
+} from './table.ts';
+import { readWorksheets, type Worksheet } from './workbook-xml.ts';
 import type { ZipArchive } from './zip.ts';
 
 /** A sheet that contains data. */
@@ -14,7 +18,7 @@ interface Sheet {
   name: string;
   rows: Row[];
   header: HeaderLocation;
-  mergedRanges: SheetDetails['mergedRanges'];
+  mergedRanges: Worksheet['mergedRanges'];
 }
 
 export async function readXlsx(archive: ZipArchive, options: ReadOptions): Promise<Table> {
@@ -41,36 +45,17 @@ export async function readXlsx(archive: ZipArchive, options: ReadOptions): Promi
 }
 
 async function readSheets(archive: ZipArchive, options: ReadOptions): Promise<Sheet[]> {
-  const details = await inspectSheets(archive, options.limits);
-  const sheets = await runDecoder(`${archive.name} is a truncated or invalid xlsx workbook`, () =>
-    readWorkbook(archive.bytes.buffer, { trim: false, parseNumber: parseJsonNumber }),
+  const toCell = (cell: unknown): unknown =>
+    cell instanceof InvalidCell && options.missing?.includes(cell.errorValue!) ? null : (cell ?? null);
+  return (await readWorksheets(archive, options.limits)).flatMap(
+    ({ name, rows: sparseRows, columnCount, mergedRanges }) => {
+      for (const row of sparseRows)
+        row.cells = Array.from({ length: columnCount }, (_, index) => toCell(row.cells[index]));
+      const rows = sparseRows.filter(({ cells }) => !cells.every(isBlank));
+      if (rows.length === 0) return [];
+      return { name, rows, header: locateHeader(rows.slice(0, HEADER_SEARCH_ROW_COUNT), options), mergedRanges };
+    },
   );
-  return sheets.flatMap(({ sheet: name, data }, sheetIndex) => {
-    // A chart sheet has no `data`.
-    if (!Array.isArray(data)) return [];
-    const { invalidCells, mergedRanges } = details[sheetIndex];
-    const grid = data.map((cells) => cells.map(toCell));
-    let width = grid[0]?.length ?? 0;
-    for (const { rowNumber, columnIndex, cell } of invalidCells) {
-      if (cell.errorValue && options.missing?.includes(cell.errorValue)) continue;
-      (grid[rowNumber - 1] ??= [])[columnIndex] = cell;
-      width = Math.max(width, columnIndex + 1);
-    }
-    const rows = grid.flatMap((cells, index) => {
-      if (cells.every(isBlank)) return [];
-      const paddedCells =
-        invalidCells.length > 0 ? Array.from({ length: width }, (_, column) => cells[column] ?? null) : cells;
-      return { number: index + 1, cells: paddedCells };
-    });
-    if (rows.length === 0) return [];
-    return { name, rows, header: locateHeader(rows.slice(0, HEADER_SEARCH_ROW_COUNT), options), mergedRanges };
-  });
-}
-
-function toCell(value: unknown): unknown {
-  if (!(value instanceof Date)) return value;
-  // A time is stored as a fraction of a day, which read-excel-file rounds down: 23:30:00 can become 23:29:59.999.
-  return formatDate(value.getUTCMilliseconds() === 999 ? new Date(value.getTime() + 1) : value);
 }
 
 /** Copies the value of each merged range below the header to the other rows of that range. Returns the number of copies. */

@@ -114,6 +114,27 @@ describe('quotation marks', () => {
   });
 });
 
+describe("R's write.table escapes a quotation mark with a backslash", () => {
+  const texts = ['say "hi", ok', 'a 5" disk', '"quoted"', 'C:\\data\\new', 'plain'];
+  const writeTable = (cells, delimiter) =>
+    [['"text"', '"n"'], ...cells.map((text, index) => [`"${index + 1}"`, `"${text.replaceAll('"', '\\"')}"`, index])]
+      .map((row) => `${row.join(delimiter)}\n`)
+      .join('');
+
+  test.each([' ', '\t', ',', ';'])('with the delimiter %j', async (delimiter) => {
+    expect(await readTexts('a.txt', writeTable(texts, delimiter))).toEqual(texts);
+  });
+
+  test('far into the file', async () => {
+    const cells = [...Array(6000).fill('plain'), ...texts];
+    expect(await readTexts('a.txt', writeTable(cells, '\t'))).toEqual(cells);
+  });
+
+  test('but a backslash that ends a cell of a valid CSV file is text', async () => {
+    expect(await readTexts('a.csv', '"text","n"\n"C:\\",1\n"a \\""b",2\n')).toEqual(['C:\\', 'a \\"b']);
+  });
+});
+
 describe('encodings', () => {
   const windows1252Bytes = Buffer.from('text\ncaf\xe9 \x93x\x94\n', 'latin1');
 

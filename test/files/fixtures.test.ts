@@ -62,7 +62,7 @@ describe('exact values', () => {
   });
 
   test.each([
-    ['times.xlsx', ['2021-03-04', '2021-03-04T23:30:00.000Z']],
+    ['times.xlsx', ['2021-03-04', '2021-03-04T23:30:00']],
     ['dayfirst.csv', ['1999-02-25', '2010-02-08']],
   ])('the dates of %s', async (name, expected) => {
     expect(await readField(name, ({ metadata }) => metadata.date)).toEqual(expected);
@@ -121,11 +121,11 @@ describe('files from R', () => {
     ]);
   });
 
-  test('write.table has row names and spaces', async () => {
+  test('write.table has spaces, and row numbers that are not keys', async () => {
     const clusters = ['1', '1', '2', '2', '1', '2'];
     expect(await readRuns('r-write-table.txt')).toEqual({
       names: ['x'],
-      rows: clusters.map((cluster, index) => [String(index + 1), cluster]),
+      rows: clusters.map((cluster) => [undefined, cluster]),
     });
   });
 });
@@ -207,7 +207,7 @@ test('a path selects a nested field, which is then not metadata', async () => {
     [['fruit']],
     ['annotations'],
   ]);
-  await expect(readFixture('label-studio.json')).rejects.toThrow('--text COLUMN.FIELD');
+  await expect(readFixture('label-studio.json')).rejects.toThrow('--text data.text');
 });
 
 test('a zip archive is read as its only file', async () => {

@@ -126,6 +126,61 @@ describe('xlsx', () => {
     expect(await readDocuments('a.xlsx', await createRawWorkbook(cellsXml))).toEqual([expected]);
   });
 
+  test.each([
+    ['runs of rich text', '<is><r><t>a &amp; </t></r>\n<r><t>b</t></r></is>', 'a & b'],
+    ['a phonetic guide', '<is><t>東京</t><rPh sb="0" eb="2"><t>トウキョウ</t></rPh></is>', '東京'],
+    ['CDATA and a comment', '<!-- <c r="Z9"/> --><is><t><![CDATA[<v>1</v>]]></t></is>', '<v>1</v>'],
+    ['escaped characters', '<is><t>a_x000D_\r\nb_x005F_x0041_&#13;</t></is>', 'a\r\nb_x0041_\r'],
+  ])('an inline string with %s, in a cell without an address', async (_, xml, text) => {
+    expect(
+      await readDocuments('a.xlsx', await createRawWorkbook(`<c t="inlineStr">${xml}</c><c><v>2</v></c>`)),
+    ).toEqual([{ text, metadata: { x: 2 } }]);
+  });
+
+  test.each([
+    ['yyyy-mm-dd HH:mm:ss UTC', 45_418.3125, '2024-05-06T07:30:00'],
+    ['[$-409]d\\-mmm\\-yy;@', 45_418, '2024-05-06'],
+    ['yyyy"年"m"月"d"日"', 1, '1900-01-01'],
+    ['dd/mm/yyyy hh:mm:ss.000', 45_418 + 1.5 / 86_400, '2024-05-06T00:00:01.5'],
+    ['h:mm AM/PM', 0.75, '18:00:00'],
+    ['[h]:mm:ss', 1.0625, 'PT25H30M'],
+    ['0.0 "days"', 2.5, 2.5],
+    ['#,##0.00;[Red]-#,##0.00', 45_418, 45_418],
+  ])('a number in the format %s', async (format, value, x) => {
+    const content = await createWorkbook({
+      Data: [
+        ['text', 'x'],
+        ['a', { value, type: Number, format }],
+      ],
+    });
+    expect(await readDocuments('a.xlsx', content)).toEqual([{ text: 'a', metadata: { x } }]);
+  });
+
+  test('dates may count from 1904', async () => {
+    const parts = unzipSync(
+      await createWorkbook({
+        Data: [
+          ['text', 'x'],
+          ['a', { value: 1, type: Number, format: 'yyyy-mm-dd' }],
+        ],
+      }),
+    );
+    parts['xl/workbook.xml'] = strToU8(
+      strFromU8(parts['xl/workbook.xml']).replace('<sheets', '<workbookPr date1904="1"/><sheets'),
+    );
+    expect((await readDocuments('a.xlsx', zipSync(parts)))[0].metadata).toEqual({ x: '1904-01-02' });
+  });
+
+  test('a damaged or incomplete part is rejected', async () => {
+    const parts = unzipSync(await createWorkbook({ Data: [['text'], ['parcel']] }));
+    const damaged = Buffer.from(zipSync(parts, { level: 0 }));
+    damaged.write('parcem', damaged.indexOf('parcel'));
+    await expect(readDocuments('a.xlsx', damaged)).rejects.toThrow(/invalid xlsx workbook.*CRC/);
+    const sheet = 'xl/worksheets/sheet1.xml';
+    parts[sheet] = strToU8(strFromU8(parts[sheet]).replace(/<row r="2".*/s, ''));
+    await expect(readDocuments('a.xlsx', zipSync(parts))).rejects.toThrow('sheet1.xml ends inside an element');
+  });
+
   test("XlsxWriter's placeholder 0 is not a formula's result", async () => {
     const content = await createRawWorkbook('<c r="A2"><f>) great</f><v>0</v></c>', '<calcPr fullCalcOnLoad="1"/>');
     await expect(readDocuments('a.xlsx', content)).rejects.toThrow('cell A2 in column "text" is a formula');

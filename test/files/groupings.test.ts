@@ -24,7 +24,7 @@ describe('runs', () => {
     expect(await readRuns(',k5\n7,1\n')).toEqual({ names: ['k5'], rows: [['7', '1']] });
     expect(await readRuns(',id,k5\n7,a,1\n')).toEqual({ names: ['k5'], rows: [['a', '1']] });
     expect(await readRuns(',k5\n7,1\n', { key: false })).toEqual({ names: ['k5'], rows: [[undefined, '1']] });
-    expect((await readRuns(',k5\n7,1\n7,2\n')).names).toEqual(['k5']);
+    expect((await readRuns(',k5\n7,1\n7,1\n')).names).toEqual(['k5']);
   });
 
   test.each([
@@ -61,6 +61,11 @@ describe('runs', () => {
       'Document,Topic\nred apple,0\n',
       {},
       'contains texts, not clusters. Select the columns of clusters with --run Topic.',
+    ],
+    [
+      `id,theme\nx,${'A long sentence. '.repeat(20)}\n`,
+      {},
+      /^[^"]*"theme" is a run only with --run theme, .*texts, not clusters/,
     ],
     ['  0  1\n 10  2\n', { name: 'k' }, 'expected one cluster'],
     ['id\nx\n', {}, 'no column of clusters'],
