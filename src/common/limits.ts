@@ -25,6 +25,7 @@ export const LIMITS = {
   cacheBytes: { setting: 'CACHE_BYTES', defaultValue: 768 * MEBIBYTE },
   workingMemoryBytes: { setting: 'WORKING_MEMORY_BYTES', defaultValue: 512 * MEBIBYTE },
   duckdbMemoryBytes: { setting: 'DUCKDB_MEMORY_BYTES', defaultValue: 512 * MEBIBYTE },
+  historyBytes: { setting: 'HISTORY_BYTES', defaultValue: 256 * MEBIBYTE },
   storedCountBytes: { setting: 'STORED_COUNT_BYTES', defaultValue: 1024 * MEBIBYTE },
 } as const;
 

@@ -43,7 +43,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   }
   const limits = Object.entries(LIMITS).map(([name, { setting, defaultValue }]) => {
     const max = name.endsWith('Ms') ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER;
-    return [name, readInteger(setting, defaultValue, 1, max)];
+    return [name, readInteger(setting, defaultValue, name === 'historyBytes' ? 0 : 1, max)];
   });
 
   return {

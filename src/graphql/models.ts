@@ -7,6 +7,7 @@ import type { LeaderboardEntry } from '../services/comparisons/leaderboard.ts';
 import type { Document } from '../services/documents/document.ts';
 import type { Group } from '../services/groupings/group.ts';
 import type { GroupingRecord } from '../services/groupings/grouping-lookup.ts';
+import type { AssignmentChange, VersionSummary } from '../services/history/changes.ts';
 import type { Prediction } from '../services/review/predictions.ts';
 import type { CorpusView } from '../services/runtime/corpus-view.ts';
 import type { RequestContext } from '../services/runtime/request-context.ts';
@@ -23,7 +24,17 @@ export type { GroupSimilarity } from '../services/review/nearest-groups.ts';
 export type { Divergence } from '../services/terms/divergence.ts';
 export type { RelatedTerm } from '../services/terms/related-terms.ts';
 export type { AnalyzerSettings as Analyzer } from '../text/analyzer-settings.ts';
-export type { Association, Comparison, Document, Group, LeaderboardEntry, Prediction, Term, TermScope };
+export type {
+  AssignmentChange,
+  Association,
+  Comparison,
+  Document,
+  Group,
+  LeaderboardEntry,
+  Prediction,
+  Term,
+  TermScope,
+};
 
 export interface Context {
   readonly request: RequestContext;
@@ -49,6 +60,8 @@ export type DocumentConnection = Connection<Document>;
 export type ClusteringRunConnection = Connection<Grouping>;
 export type GroupConnection = Connection<Group>;
 export type TermConnection = Connection<Term> & { readonly scope: TermScope };
+export type GroupingVersionConnection = Connection<VersionSummary>;
+export type AssignmentChangeConnection = Connection<AssignmentChange>;
 export type PredictionConnection = Connection<Prediction>;
 export type AssociationConnection = Connection<Association>;
 export type ContingencyCellConnection = Connection<Cell>;

@@ -78,7 +78,7 @@ export function createDocumentPage(
   positions: PositionList,
   { first, after }: PageArguments,
 ): Connection<Document> {
-  const offset = after == null ? 0 : findLowerBound(positions, decodeCursor(after, isIndex) + 1);
+  const offset = findLowerBound(positions, (decodeIndexCursor(after) ?? -1) + 1);
   const result = createPageResult(positions, { offset, length: first }, (position) => ({ view, position }));
   return { ...result, offset, getCursorPayload: (index) => positions[offset + index] };
 }
@@ -95,6 +95,19 @@ export function createSortedPage<Item>(
   const offset = lastKey ? sorted.findLastIndex((item) => compareKeys(getSortKey(item), lastKey) <= 0) + 1 : 0;
   const result = createPageResult(sorted, { offset, length: first }, (item) => item);
   return { ...result, offset, getCursorPayload: (index) => getSortKey(sorted[offset + index]) };
+}
+
+/** Returns the integer in a cursor of `createKeyedPage`. */
+export function decodeIndexCursor(after: string | null | undefined): number | undefined {
+  return after == null ? undefined : decodeCursor(after, isIndex);
+}
+
+/** For a list that is sorted by a unique integer, and paged by its source. Paging continues after any write. */
+export function createKeyedPage<Item>(
+  { items, offset, totalCount }: { items: readonly Item[]; offset: number; totalCount: number },
+  getKey: (item: Item) => number,
+): Connection<Item> {
+  return { items, offset, countAll: () => totalCount, getCursorPayload: (index) => getKey(items[index]) };
 }
 
 export const connectionResolvers = {

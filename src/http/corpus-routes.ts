@@ -15,8 +15,10 @@ import { restoreCorpus } from '../services/writes/corpus-restore.ts';
 import { addDocuments, type LabelledDocument } from '../services/writes/document-mutations.ts';
 import { writeGroupings } from '../services/writes/grouping-mutations.ts';
 import { upgradeIndex } from '../services/writes/index-upgrade.ts';
+import { setTitles, type TitleInput } from '../services/writes/title-mutations.ts';
 import { authenticateRequest } from './access.ts';
 import { readJsonLines, type Line } from './body.ts';
+import { describeBase, EDIT_PARAMETERS, parseEditOptions } from './edit-parameters.ts';
 import {
   createAssignmentLineSchema,
   createExportedDocumentSchema,
@@ -26,6 +28,7 @@ import {
   groupingsLineSchema,
   parseLine,
   setupLineSchema,
+  titleLineSchema,
 } from './ndjson-schemas.ts';
 import { openRequestContext } from './open-request-context.ts';
 import { parseBooleanParameter, readQueryParameters } from './query-parameters.ts';
@@ -54,6 +57,7 @@ export function createCorpusRoutes(runtime: Runtime, settings: Settings): expres
     .Router()
     .post('/corpora/:name/documents', createUploadHandler(postDocuments))
     .post('/corpora/:name/groupings', createUploadHandler(postGroupings))
+    .post('/corpora/:name/titles', createUploadHandler(postTitles))
     .put('/corpora/:name', createUploadHandler(putCorpus))
     .get('/corpora/:name/export', async (request, response) => {
       authenticateRequest(request, settings);
@@ -80,7 +84,7 @@ async function postDocuments(context: RequestContext, request: CorpusRequest, li
 }
 
 async function postGroupings(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
-  const isDryRun = parseBooleanParameter('dryRun', readQueryParameters(request, ['dryRun']).dryRun);
+  const options = parseEditOptions(context.limits, readQueryParameters(request, EDIT_PARAMETERS));
   const { header, body } = await splitHeader(lines);
   if (!header) throw createBadInputError('Expected a first line that lists the groupings, but the body is empty.');
   const { groupings } = parseLine(groupingsLineSchema, header);
@@ -107,8 +111,26 @@ async function postGroupings(context: RequestContext, request: CorpusRequest, li
       };
     }
   }
-  const { summaries } = await writeGroupings(context, request.params.name, groupings, parseChunks(), isDryRun);
-  return { groupings: summaries };
+  const { summaries, baseRevision } = await writeGroupings(
+    context,
+    request.params.name,
+    groupings,
+    parseChunks(),
+    options,
+  );
+  return { base: describeBase(options, baseRevision), groupings: summaries };
+}
+
+async function postTitles(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
+  const { grouping, ...parameters } = readQueryParameters(request, ['grouping', ...EDIT_PARAMETERS]);
+  if (grouping === undefined) throw createBadInputError('Expected the query parameter grouping, but got none.');
+  const options = parseEditOptions(context.limits, parameters);
+
+  async function* parseTitles(): AsyncGenerator<TitleInput[]> {
+    for await (const batch of lines) yield batch.map((line) => addSource(parseLine(titleLineSchema, line), line));
+  }
+  const { summary, baseRevision } = await setTitles(context, request.params.name, grouping, parseTitles(), options);
+  return { base: describeBase(options, baseRevision), ...summary };
 }
 
 async function putCorpus(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {

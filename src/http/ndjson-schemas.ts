@@ -59,6 +59,8 @@ export const groupingsLineSchema = z.strictObject({
   groupings: z.array(z.discriminatedUnion('kind', [schemeSchema, uploadedRunSchema])).min(1),
 });
 
+export const titleLineSchema = z.strictObject({ group: nameSchema, title: z.string().nullable() });
+
 const exportedGroupingFields = { createdAt: timeSchema, titles: z.array(z.tuple([z.string(), z.string()])) };
 const sourceSchema = z
   .strictObject({
@@ -85,8 +87,12 @@ export const exportHeaderSchema = z.object({
   }),
   groupings: z.array(
     z.discriminatedUnion('kind', [
-      schemeSchema.extend({ ...exportedGroupingFields, source: sourceSchema.nullish() }),
-      runSchema.extend(exportedGroupingFields),
+      schemeSchema.extend({
+        ...exportedGroupingFields,
+        source: sourceSchema.nullish(),
+        isFromRun: z.boolean().optional(),
+      }),
+      runSchema.extend({ ...exportedGroupingFields, isEdited: z.boolean().optional() }),
     ]),
   ),
 });

@@ -4,6 +4,7 @@ import type { RunRecord } from '../store/catalog.ts';
 import { readDocuments } from '../store/documents.ts';
 import { BLOCK_SIZE, getBlockIndex } from '../store/scan-batches.ts';
 import { getFilterPositionsOrAll, type Filter } from './counts/filter.ts';
+import { getTitlesByName } from './groupings/codebook.ts';
 import { loadGroupIndex, type GroupIndex } from './groupings/group-index.ts';
 import { findDefaultScheme } from './groupings/grouping-lookup.ts';
 import type { CorpusReader } from './runtime/corpus-reader.ts';
@@ -27,6 +28,8 @@ interface ExportedGrouping extends RunAttributes {
   readonly name: string;
   readonly createdAt: Date;
   readonly source?: SchemeSourceInput | null;
+  readonly isEdited?: boolean;
+  readonly isFromRun?: boolean;
   readonly titles: readonly (readonly [group: string, title: string])[];
 }
 
@@ -80,15 +83,17 @@ function buildExportHeader(snapshot: Snapshot, groupIndexes: readonly GroupIndex
   };
 }
 
-function toExportedGrouping({ grouping: { name, createdAt, run, source }, codebook }: GroupIndex): ExportedGrouping {
-  const titles = Array.from(codebook.titles, ([code, title]) => [codebook.names[code], title] as const);
+function toExportedGrouping({ grouping, codebook }: GroupIndex): ExportedGrouping {
+  const { name, createdAt, run, source, isFromRun } = grouping;
   return {
     kind: run ? 'run' : 'labels',
     name,
     createdAt,
     ...(run && toExportedAttributes(run)),
     source: (source ?? undefined) as SchemeSourceInput | undefined,
-    titles: titles.sort(([a], [b]) => (a < b ? -1 : 1)),
+    isEdited: run?.isEdited || undefined,
+    isFromRun: isFromRun || undefined,
+    titles: [...getTitlesByName(codebook)].sort(([a], [b]) => (a < b ? -1 : 1)),
   };
 }
 

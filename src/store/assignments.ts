@@ -33,6 +33,19 @@ export async function readCodeBlocks(context: ReadContext, addresses: readonly B
   });
 }
 
+/** Yields the codes of `grouping` in each of `blocks`, in that order. */
+export async function* readGroupingBlocks(
+  context: ReadContext,
+  grouping: number,
+  blocks: readonly number[],
+): AsyncGenerator<[block: number, codes: Int32Array]> {
+  for (let first = 0; first < blocks.length; first += BLOCKS_PER_STATEMENT) {
+    const addresses = blocks.slice(first, first + BLOCKS_PER_STATEMENT).map((block) => ({ grouping, block }));
+    for (const [index, codes] of (await readCodeBlocks(context, addresses)).entries())
+      yield [blocks[first + index], codes];
+  }
+}
+
 export async function* readLabelBlocks(
   context: ReadContext,
   grouping: number,

@@ -19,6 +19,7 @@ export interface RunRecord {
   readonly notes: string | null;
   readonly noise: string | null;
   readonly noiseCount: number;
+  readonly isEdited: boolean;
 }
 
 /** The metadata field from which a label scheme is derived, and how its values are binned. */
@@ -38,6 +39,8 @@ export interface GroupingRecord {
   readonly groupCount: number;
   readonly codeCount: number;
   readonly isMultiLabel: boolean;
+  /** Whether it is a label scheme that was created from the clusters of a run. */
+  readonly isFromRun: boolean;
   /** Null unless the grouping is a derived label scheme. */
   readonly source: SchemeSource | null;
   /** Null for a label scheme. */
@@ -70,7 +73,7 @@ const REVISION_INFO_COLUMNS = raw('id, name, revision, revision_id AS "revisionI
 
 /** `pg_restore` creates a table's primary key after loading its rows, so a table without one may be incomplete. */
 const HAS_ALL_PRIMARY_KEYS = raw(
-  ['corpus', 'grouping', 'label_scheme', 'clustering_run', 'change', ...VERSIONED_TABLES]
+  ['corpus', 'grouping', 'label_scheme', 'clustering_run', 'grouping_version', 'change', ...VERSIONED_TABLES]
     .map((table) => `to_regclass('${table}_pkey') IS NOT NULL`)
     .join(' AND '),
 );
@@ -120,6 +123,7 @@ export async function loadCatalogEntry(database: Database, id: number): Promise<
     groupings: groupings.map(({ labelScheme, run, ...grouping }) => ({
       ...grouping,
       isMultiLabel: labelScheme?.isMultiLabel ?? false,
+      isFromRun: labelScheme?.isFromRun ?? false,
       source: (labelScheme?.source ?? null) as SchemeSource | null,
       run: run as RunRecord | null,
     })),

@@ -4,6 +4,7 @@ import { LEASE_SECONDS } from './change-log.ts';
 import type { Database } from './database.ts';
 import type { Prisma } from './generated/client.ts';
 import { saveGroupings } from './save-groupings.ts';
+import type { HistoryUpdate } from './save-history.ts';
 import { sql } from './sql.ts';
 import { createLockLostError, type Staging } from './staging.ts';
 
@@ -37,7 +38,7 @@ export function createDraftCorpus(
 }
 
 /**
- * Makes the staged rows and the catalog entry `after` visible in one short transaction, under `staging.revisionId`.
+ * Makes the staged rows, the catalog entry `after` and `history` visible in one short transaction, under `staging.revisionId`.
  * `changedPositions` lists the documents that changed, or is undefined if there are too many to list.
  */
 export async function publishRevision(
@@ -45,18 +46,21 @@ export async function publishRevision(
   before: CatalogEntry,
   after: CatalogEntry,
   changedPositions: PositionList | undefined,
+  history: HistoryUpdate,
 ): Promise<PublishedRevision> {
   if (after.corpus.documentCount - before.corpus.documentCount >= ANALYZE_DOCUMENT_COUNT) {
     await staging.enqueue(sql`ANALYZE document (key_hash)`);
   }
   await staging.flush();
   const { corpusId, revision, revisionId, parentRevisionId } = staging;
-  const corpus = { ...after.corpus, revisionId };
+  const corpus = { ...after.corpus, revisionId, historyBytes: after.corpus.historyBytes + history.byteCount };
   const { id, analyzer, ...columns } = corpus;
   const oldGroupings = new Set(before.groupings);
   const changedNumbers = after.groupings
     .filter((grouping) => grouping.revision === revision && !oldGroupings.has(grouping))
     .map(({ number }) => number);
+  const keptNumbers = new Set(after.groupings.map(({ number }) => number));
+  const deletedNumbers = before.groupings.map(({ number }) => number).filter((number) => !keptNumbers.has(number));
   const positions = changedPositions
     ? Buffer.from(changedPositions.buffer, changedPositions.byteOffset, changedPositions.byteLength)
     : null;
@@ -68,6 +72,7 @@ export async function publishRevision(
     });
     if (count === 0) throw createLockLostError();
     await saveGroupings(prisma, corpusId, before.groupings, after.groupings);
+    corpus.historyBytes = await history.save(prisma, corpus, deletedNumbers);
     await prisma.$executeRaw(sql`
       INSERT INTO change
         (corpus_id, revision, parent_revision_id, groupings, changed_documents, positions, blocks, garbage, keep_until)

@@ -68,14 +68,14 @@ async function createGroupings(
   const rows: Prisma.GroupingCreateManyInput[] = [];
   const schemes: Prisma.LabelSchemeCreateManyInput[] = [];
   const runs: Prisma.ClusteringRunCreateManyInput[] = [];
-  for (const { run, isMultiLabel, source, ...grouping } of groupings) {
+  for (const { run, isMultiLabel, isFromRun, source, ...grouping } of groupings) {
     const key = { corpusId, number: grouping.number };
     rows.push({ ...grouping, corpusId });
     if (run) {
       const json = { params: toJsonColumn(run.params), metrics: toJsonColumn(run.metrics) };
       runs.push({ ...key, ...run, ...json, tags: [...run.tags] });
     } else {
-      schemes.push({ ...key, isMultiLabel, source: toJsonColumn(source) });
+      schemes.push({ ...key, isMultiLabel, isFromRun, source: toJsonColumn(source) });
     }
   }
   await prisma.grouping.createMany({ data: rows });

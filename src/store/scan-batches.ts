@@ -17,6 +17,11 @@ export interface ScanBatch {
 /** Returns the cost of one document of `block`, in units of one aggregated array element. */
 export type CostFunction = (block: number) => number;
 
+/** Returns the blocks in which `corpus` has had documents. */
+export function listBlockIndexes({ nextPosition }: { readonly nextPosition: number }): number[] {
+  return Array.from({ length: Math.ceil(nextPosition / BLOCK_SIZE) }, (_, block) => block);
+}
+
 export function getBlockIndex(position: number): number {
   return position >> BLOCK_SIZE_LOG2;
 }

@@ -6,6 +6,7 @@ import { listMetadataFields } from '../../services/documents/metadata.ts';
 import type { GroupingRecord } from '../../services/groupings/grouping-lookup.ts';
 import { findDefaultScheme, findGrouping, listGroupings } from '../../services/groupings/grouping-lookup.ts';
 import { findRuns } from '../../services/groupings/runs.ts';
+import { formatRevisionId } from '../../services/history/revision-id.ts';
 import { compareNames } from '../../services/name-ordering.ts';
 import { toStorable } from '../../services/name-validation.ts';
 import { runSteps } from '../../services/runtime/run-steps.ts';
@@ -58,6 +59,8 @@ export const corpusResolvers: Resolvers = {
     id: (view) => encodeId('Corpus', view),
     name: ({ corpus }) => corpus.name!,
     description: ({ corpus }) => corpus.description,
+    revision: ({ corpus }) => corpus.revision,
+    revisionId: ({ corpus }) => formatRevisionId(corpus),
     createdAt: ({ corpus }) => corpus.createdAt,
     analyzer: (view) => getAnalyzerSettings(view.corpus),
     analyze: (view, { text }, { request }) => {

@@ -26,12 +26,14 @@ import { encodeGroupingId, encodeGroupId, getGroupingTypeName } from '../ids.ts'
 import { toGroupingModel, type Grouping } from '../models.ts';
 import { createDocumentPage, createListPage, createRankedPage, getPageRange } from '../paging.ts';
 import { comparisonFields } from './comparison.ts';
+import { historyFields } from './history.ts';
 
 async function resolveScope(grouping: Grouping, where: DocumentFilter | null | undefined): Promise<TermScope> {
   return getTermScope(grouping.view, grouping, await resolveFilter(grouping.view, where));
 }
 
 const groupingFields = {
+  ...historyFields,
   id: encodeGroupingId,
   unassignedCount: ({ view, documentCount }) => view.corpus.documentCount - documentCount,
   entropy: async (grouping, { where, unit }) =>
@@ -77,6 +79,7 @@ export const groupingResolvers: Resolvers = {
     tags: ({ run }) => [...run!.tags],
     notes: ({ run }) => run!.notes,
     noiseCount: ({ run }) => run!.noiseCount,
+    isEdited: ({ run }) => run!.isEdited,
   },
 
   Group: {

@@ -1,10 +1,10 @@
 import { requireGrouping, type GroupingKind } from '../../services/groupings/grouping-lookup.ts';
 import type { CorpusView } from '../../services/runtime/corpus-view.ts';
 import type { RequestContext } from '../../services/runtime/request-context.ts';
-import { toAssignmentChunk, type AssignmentChunk } from '../../services/writes/assign-groups.ts';
+import { assertEqualLengths, toAssignmentChunk, type AssignmentChunk } from '../../services/writes/assign-groups.ts';
 import { createCorpus, deleteCorpus, updateCorpus } from '../../services/writes/corpus-mutations.ts';
 import { addDocuments, deleteDocuments } from '../../services/writes/document-mutations.ts';
-import { setTitles, updateGroup } from '../../services/writes/group-mutations.ts';
+import { mergeGroups, updateGroup } from '../../services/writes/group-mutations.ts';
 import {
   deleteGrouping,
   deriveLabelScheme,
@@ -13,6 +13,8 @@ import {
   writeGroupings,
   type GroupingInput,
 } from '../../services/writes/grouping-mutations.ts';
+import { setTitles } from '../../services/writes/title-mutations.ts';
+import { copyGrouping, revertGrouping } from '../../services/writes/version-mutations.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { encodeGroupingId, encodeId } from '../ids.ts';
 import { toGroupingModel, type Grouping } from '../models.ts';
@@ -32,8 +34,14 @@ export const mutationResolvers: Resolvers = {
       return { ...result, corpus: view };
     },
 
-    setLabels: (_, { corpus, scheme, keys, labels }, { request }) =>
-      writeGrouping(request, corpus, { kind: 'labels', name: scheme }, toAssignmentChunk(keys, 'labels', labels)),
+    setLabels: (_, { corpus, scheme, keys, labels, baseRevision }, { request }) =>
+      writeGrouping(
+        request,
+        corpus,
+        { kind: 'labels', name: scheme },
+        toAssignmentChunk(keys, 'labels', labels),
+        baseRevision,
+      ),
     labelDocuments: async (_, args, { request }) =>
       getGroupingModel(await labelDocuments(request, args.corpus, args), args.scheme),
     deriveLabelScheme: async (_, { corpus, name, source }, { request }) =>
@@ -41,16 +49,26 @@ export const mutationResolvers: Resolvers = {
     deleteLabelScheme: (_, { corpus, name }, { request }) => deleteAndEncodeId(request, corpus, name, 'label scheme'),
 
     updateGroup: (_, args, { request }) => updateGroup(request, args.corpus, args),
-    setTitles: async (_, args, { request }) =>
-      getGroupingModel(await setTitles(request, args.corpus, args), args.grouping),
+    mergeGroups: (_, args, { request }) => mergeGroups(request, args.corpus, args),
+    setTitles: async (_, { corpus, grouping, groups, titles, baseRevision }, { request }) => {
+      assertEqualLengths({ groups, titles });
+      const inputs = groups.map((group, index) => ({ group, title: titles[index] }));
+      const { view } = await setTitles(request, corpus, grouping, [inputs], { base: baseRevision });
+      return getGroupingModel(view, grouping);
+    },
+
+    revertGrouping: async (_, { corpus, grouping, revision }, { request }) =>
+      getGroupingModel(await revertGrouping(request, corpus, grouping, revision), grouping),
+    copyGrouping: async (_, args, { request }) =>
+      getGroupingModel(await copyGrouping(request, args.corpus, args), args.name),
 
     createRun: (_, { corpus, keys, clusters, replace, ...run }, { request }) => {
       const input = { ...run, kind: 'run', mode: replace ? 'replace' : 'create' } as const;
       return writeGrouping(request, corpus, input, toAssignmentChunk(keys, 'clusters', clusters));
     },
-    assignClusters: (_, { corpus, run, keys, clusters }, { request }) => {
+    assignClusters: (_, { corpus, run, keys, clusters, baseRevision }, { request }) => {
       const input = { kind: 'run', name: run, mode: 'append' } as const;
-      return writeGrouping(request, corpus, input, toAssignmentChunk(keys, 'clusters', clusters));
+      return writeGrouping(request, corpus, input, toAssignmentChunk(keys, 'clusters', clusters), baseRevision);
     },
     updateRun: async (_, args, { request }) =>
       getGroupingModel(await updateRun(request, args.corpus, args), args.newName ?? args.name),
@@ -67,8 +85,9 @@ async function writeGrouping(
   corpus: string,
   input: GroupingInput,
   chunk: AssignmentChunk,
+  base?: number | null,
 ): Promise<Grouping> {
-  return getGroupingModel((await writeGroupings(request, corpus, [input], [chunk])).view, input.name);
+  return getGroupingModel((await writeGroupings(request, corpus, [input], [chunk], { base })).view, input.name);
 }
 
 async function deleteAndEncodeId(

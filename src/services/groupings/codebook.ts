@@ -23,6 +23,10 @@ export function getLabelSizes({ sets }: Codebook, codeSizes: ArrayLike<number>):
   return sizes;
 }
 
+export function getTitlesByName({ names, titles }: Codebook): Map<string, string> {
+  return new Map(titles.entries().map(([code, title]) => [names[code], title]));
+}
+
 /** Returns `labels`, and the codes of the sets that contain any of them. */
 export function getCodesContainingLabels({ sets }: Codebook, labels: readonly number[]): number[] {
   const requested = new Set(labels);

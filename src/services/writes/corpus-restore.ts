@@ -41,9 +41,9 @@ export async function restoreCorpus(
 }
 
 function restoreGrouping(write: WriteTransaction, grouping: ExportHeader['groupings'][number]): GroupingChangeSet {
-  const { kind, name, createdAt, source, titles } = grouping;
-  const run = kind === 'run' ? toRunRecord(grouping) : null;
-  const changeSet = write.createGrouping({ name, createdAt, run, source: source && toSchemeSource(source) });
+  const { kind, name, createdAt, source, titles, isEdited = false, isFromRun } = grouping;
+  const run = kind === 'run' ? { ...toRunRecord(grouping), isEdited } : null;
+  const changeSet = write.createGrouping({ name, createdAt, run, isFromRun, source: source && toSchemeSource(source) });
   for (const [group, title] of titles) changeSet.setTitle(changeSet.getOrCreateCode(group), toStorable(title));
   return changeSet;
 }

@@ -32,6 +32,7 @@ export function addDocuments(
   setup?: CorpusSetup,
 ): Promise<WriteResult<DocumentChanges>> {
   const stageDocuments = (write: WriteTransaction): Promise<DocumentChanges> => {
+    write.operation = 'addDocuments';
     if (setup?.analyzer) assertSameAnalyzer(write.view.corpus, setup.analyzer);
     return writeDocuments(write, documents, onDuplicate, createLabelAssigner(write));
   };
@@ -44,6 +45,7 @@ export function deleteDocuments(
   keys: readonly string[],
 ): Promise<WriteResult<DocumentChanges>> {
   return runWrite(request, name, async (write) => {
+    write.operation = 'deleteDocuments';
     const positions = await requirePositions(write.view, keys);
     const isSeen = new Uint8Array(write.view.corpus.nextPosition);
     const duplicates = keys.filter((_, index) => {

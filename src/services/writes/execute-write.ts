@@ -4,6 +4,7 @@ import { findRevisionInfo, type CatalogEntry } from '../../store/catalog.ts';
 import type { Query } from '../../store/database.ts';
 import { rollBackStagedRows } from '../../store/garbage-collection.ts';
 import { createDraftCorpus, publishRevision } from '../../store/publish.ts';
+import { HistoryUpdate } from '../../store/save-history.ts';
 import { Staging } from '../../store/staging.ts';
 import { ANALYZER_VERSION, DEFAULT_ANALYZER, mergeAnalyzer, type AnalyzerInput } from '../../text/analyzer-settings.ts';
 import { checkName, isStorable, toStorableOrNull } from '../name-validation.ts';
@@ -97,8 +98,11 @@ async function stageAndPublish<T>(
     const entry = await write.finish();
     request.signal.throwIfAborted();
     if (write.isDiscarded) return { view, entry, result };
+    const history = new HistoryUpdate(write.versions, view.limits.historyBytes);
     const publishedView = request.createView(
-      await snapshots.publish(entry, () => publishRevision(staging, view.snapshot, entry, write.changedPositions)),
+      await snapshots.publish(entry, () =>
+        publishRevision(staging, view.snapshot, entry, write.changedPositions, history),
+      ),
     );
     isPublished = true;
     await staging.countFeed?.commit(publishedView.snapshot, publishedView.store.acquireLease!);

@@ -1,4 +1,4 @@
-// Renames and merges labels, and sets the titles of groups.
+// Renames labels, and merges labels or clusters.
 import { getRowColumns } from '../../collections/sparse-table.ts';
 import { createBadInputError, quoteText } from '../../common/errors.ts';
 import { getPositionsByCode } from '../counts/tables.ts';
@@ -7,10 +7,8 @@ import { getGroupIndex, toGroup, type Group } from '../groupings/group.ts';
 import { requireGrouping } from '../groupings/grouping-lookup.ts';
 import { toStorableOrNull } from '../name-validation.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
-import type { CorpusView } from '../runtime/corpus-view.ts';
 import type { RequestContext } from '../runtime/request-context.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
-import { assertEqualLengths } from './assign-groups.ts';
 import type { GroupingChangeSet } from './grouping-change-set.ts';
 import { runWrite } from './run-write.ts';
 import { assertNotDerived } from './write-transaction.ts';
@@ -22,10 +20,10 @@ interface GroupUpdate {
   readonly title?: string | null;
 }
 
-interface TitlesUpdate {
+interface GroupMerge {
   readonly grouping: string;
   readonly groups: readonly string[];
-  readonly titles: readonly (string | null | undefined)[];
+  readonly into: string;
 }
 
 export async function updateGroup(
@@ -34,6 +32,7 @@ export async function updateGroup(
   { grouping, name, newName, title }: GroupUpdate,
 ): Promise<Group> {
   const { view } = await runWrite(request, corpus, async (write) => {
+    write.operation = 'updateGroup';
     const record = requireGrouping(write.view.snapshot, grouping);
     const groupIndex = await getGroupIndex(write.view, record);
     const changeSet = await write.editGrouping(record);
@@ -46,7 +45,7 @@ export async function updateGroup(
       }
       assertNotDerived(record);
       const target = groupIndex.find(newName);
-      if (target) await mergeLabels(write.view, changeSet, code, target.code);
+      if (target) await mergeCodes(write.view, changeSet, [code], target.code);
       else changeSet.renameLabel(code, newName);
       code = target?.code ?? code;
     }
@@ -55,39 +54,37 @@ export async function updateGroup(
   return toGroup(view, (await getGroupIndex(view, requireGrouping(view.snapshot, grouping))).get(newName ?? name));
 }
 
-export async function setTitles(
+/** The target keeps its title. It may be among `groups`. */
+export async function mergeGroups(
   request: RequestContext,
   corpus: string,
-  { grouping, groups, titles }: TitlesUpdate,
-): Promise<CorpusView> {
-  assertEqualLengths({ groups, titles });
+  { grouping, groups, into }: GroupMerge,
+): Promise<Group> {
   const { view } = await runWrite(request, corpus, async (write) => {
+    write.operation = 'mergeGroups';
     const record = requireGrouping(write.view.snapshot, grouping);
+    assertNotDerived(record);
     const groupIndex = await getGroupIndex(write.view, record);
-    const changeSet = await write.editGrouping(record);
-    const seenNames = new Set<string>();
-    for (const [index, name] of groups.entries()) {
-      if (seenNames.has(name)) throw createBadInputError(`Duplicate name in \`groups\`: ${quoteText(name)}.`);
-      seenNames.add(name);
-      changeSet.setTitle(groupIndex.get(name).code, toStorableOrNull(titles[index]));
-      if (shouldYield()) await yieldToEventLoop(request.signal);
-    }
+    const target = groupIndex.get(into);
+    const codes = groups.map((name) => groupIndex.get(name).code).filter((code) => code !== target.code);
+    await mergeCodes(write.view, await write.editGrouping(record), codes, target.code);
   });
-  return view;
+  return toGroup(view, (await getGroupIndex(view, requireGrouping(view.snapshot, grouping))).get(into));
 }
 
-async function mergeLabels(
+async function mergeCodes(
   reader: CorpusReader,
   changeSet: GroupingChangeSet,
-  sourceCode: number,
+  sourceCodes: readonly number[],
   targetCode: number,
 ): Promise<void> {
+  const sources = new Set(sourceCodes);
   const positionsByCode = await getPositionsByCode(reader, changeSet.record);
-  for (const code of getCodesContainingLabels(changeSet.codebook, [sourceCode])) {
+  for (const code of getCodesContainingLabels(changeSet.codebook, sourceCodes)) {
     const positions = getRowColumns(positionsByCode, code);
     if (positions.length === 0) continue;
     const labels = changeSet.codebook.sets.get(code) ?? [code];
-    const mergedCode = changeSet.getOrCreateSetCode(labels.map((label) => (label === sourceCode ? targetCode : label)));
+    const mergedCode = changeSet.getOrCreateSetCode(labels.map((label) => (sources.has(label) ? targetCode : label)));
     for (const position of positions) changeSet.patch.set(position, mergedCode);
     if (shouldYield()) await yieldToEventLoop(reader.signal);
   }

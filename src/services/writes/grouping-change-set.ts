@@ -1,70 +1,65 @@
-import type { GroupingRecord } from '../../store/catalog.ts';
+import type { GroupingRecord, RunRecord } from '../../store/catalog.ts';
 import { BLOCK_SIZE, getBlockIndex } from '../../store/scan-batches.ts';
-import { createEmptyCodebook, getLabelSizes, type Codebook } from '../groupings/codebook.ts';
+import { CodePatch, UNCHANGED } from '../groupings/code-patch.ts';
+import { createEmptyCodebook, getCodesContainingLabels, getLabelSizes, type Codebook } from '../groupings/codebook.ts';
+import { AssignmentEncoder } from '../history/assignment-encoding.ts';
 import { checkName } from '../name-validation.ts';
-
-/** In a `CodePatch`, marks a position that keeps its code. */
-const UNCHANGED = -1;
 
 /** An integer stands for its decimal digits. */
 type GroupName = string | number;
 /** The groups of one document in one grouping: one group, several labels, or none. */
 export type GroupNames = GroupName | readonly GroupName[] | null;
 
-/** New codes for some positions, by block. */
-class CodePatch {
-  readonly blocks: Map<number, Int32Array> = new Map();
-  /** The block that was written last. Positions usually arrive in order. */
-  #currentIndex: number = -1;
-  #currentCodes: Int32Array | undefined;
-
-  set(position: number, code: number): void {
-    const block = getBlockIndex(position);
-    if (block !== this.#currentIndex) {
-      this.#currentIndex = block;
-      this.#currentCodes = this.blocks.getOrInsertComputed(block, () => new Int32Array(BLOCK_SIZE).fill(UNCHANGED));
-    }
-    this.#currentCodes![position % BLOCK_SIZE] = code;
-  }
-
-  /** Removes and yields the blocks with `indexes`, or all blocks. No position of those blocks may be set afterwards. */
-  *takeBlocks(indexes: Iterable<number> = this.blocks.keys()): Generator<[index: number, codes: Int32Array]> {
-    for (const index of indexes) {
-      const codes = this.blocks.get(index);
-      this.blocks.delete(index);
-      if (codes) yield [index, codes];
-    }
-  }
+export interface StoredGrouping {
+  readonly record: GroupingRecord;
+  readonly codebook: Codebook;
 }
 
 /** The changes that one write makes to a grouping. They stay in memory until they are staged. */
 export class GroupingChangeSet {
   /** Its counts are those before the write. */
   readonly record: GroupingRecord;
-  /** Whether the grouping has no stored rows. */
+  /** The grouping before the write, unless the write creates it. */
+  readonly previous: StoredGrouping | undefined;
+  /** Whether it starts without documents, because the grouping is created or replaced. */
   readonly isNew: boolean;
   readonly codebook: Codebook;
   readonly patch: CodePatch = new CodePatch();
   /** The blocks of the codebook that must be rewritten. */
   readonly dirtyCodebookBlocks: Set<number> = new Set();
-  /** Set by staging: the number of documents that got different groups, and the number that lost all of theirs. */
+  /** For the history: the codes and names that the write overwrites. */
+  readonly previousCodes: AssignmentEncoder = new AssignmentEncoder();
+  readonly renamedCodes: [code: number, name: string][] = [];
+  /** The number of documents that got different groups, and the number that lost all of theirs. */
   changedCount: number = 0;
   removedCount: number = 0;
   /** An integer is also listed under its digits. */
   #codesByName: Map<GroupName, number> | undefined;
   #codesBySet: Map<string, number> | undefined;
+  #run: RunRecord | undefined;
+  #hasReassigned: boolean = false;
 
-  /** `stored` is copied. Without it, the grouping is new. */
-  constructor(record: GroupingRecord, stored?: Codebook) {
-    const { names, sizes, sets, titles } = stored ?? createEmptyCodebook();
+  constructor(record: GroupingRecord, previous?: StoredGrouping, isNew: boolean = !previous) {
+    const { names, sizes, sets, titles } = isNew ? createEmptyCodebook() : previous!.codebook;
     this.record = record;
-    this.isNew = !stored;
+    this.previous = previous;
+    this.isNew = isNew;
     this.codebook = { names: names.slice(), sizes: sizes.slice(), sets: new Map(sets), titles: new Map(titles) };
     if (this.isNew) this.dirtyCodebookBlocks.add(0);
   }
 
-  get hasChanges(): boolean {
-    return this.dirtyCodebookBlocks.size + this.changedCount + this.removedCount > 0;
+  get isReplacement(): boolean {
+    return this.isNew && this.previous !== undefined;
+  }
+
+  /** If true, the changes may still cancel out. */
+  get mayHaveChanges(): boolean {
+    return this.dirtyCodebookBlocks.size > 0 || this.#run !== undefined;
+  }
+
+  /** Sets the attributes of a run. That includes `isEdited`, whatever the write reassigns. */
+  setRun(run: RunRecord): void {
+    this.#run = run;
   }
 
   assignGroups(position: number, names: GroupNames): void {
@@ -102,48 +97,73 @@ export class GroupingChangeSet {
   /** No label with documents may have `name`. An empty label that has it loses its name. */
   renameLabel(code: number, name: string): void {
     const emptyCode = this.#getCodesByName().get(checkName('A label', name));
-    if (emptyCode !== undefined) this.#editCode(emptyCode).names[emptyCode] = '';
-    this.#editCode(code).names[code] = name;
+    if (emptyCode !== undefined) this.#setName(emptyCode, '');
+    this.#setName(code, name);
+    for (const renamed of getCodesContainingLabels(this.codebook, [code]))
+      this.changedCount += this.codebook.sizes[renamed];
     this.#codesByName = undefined;
   }
 
   setTitle(code: number, title: string | null): void {
+    if (title === (this.codebook.titles.get(code) ?? null)) return;
     if (title === null) this.#editCode(code).titles.delete(code);
     else this.#editCode(code).titles.set(code, title);
   }
 
-  /** Copies the patch `newCodes` into the stored `codes` of `block`, updates the sizes, and returns whether any changed. */
-  applyPatch(block: number, codes: Int32Array, newCodes: Int32Array, onChange: (position: number) => void): boolean {
+  /**
+   * Copies the patch `newCodes` into the stored `codes` of `block`, updates the sizes, and returns whether any changed.
+   * `nextPosition` is that of the corpus before the write: a revert keeps the codes that documents were added with.
+   */
+  applyPatch(
+    block: number,
+    codes: Int32Array,
+    newCodes: Int32Array,
+    nextPosition: number,
+    onChange: (position: number) => void,
+  ): boolean {
     const { sizes } = this.codebook;
-    let hasChanged = false;
+    let changedCount = 0;
+    let removedCount = 0;
     for (let offset = 0; offset < BLOCK_SIZE; offset++) {
       const oldCode = codes[offset];
       const code = newCodes[offset];
       if (code === UNCHANGED || code === oldCode) continue;
       codes[offset] = code;
-      hasChanged = true;
-      if (code === 0) this.removedCount++;
-      else this.changedCount++;
+      if (code === 0) removedCount++;
+      else changedCount++;
       if (this.isNew) {
         // Its whole codebook is dirty already, and it has no cached counts to update.
         sizes[code]++;
         continue;
       }
-      this.addToSize(oldCode, -1);
-      this.addToSize(code, 1);
-      onChange(block * BLOCK_SIZE + offset);
+      const position = block * BLOCK_SIZE + offset;
+      if (oldCode !== 0) {
+        this.#editCode(oldCode).sizes[oldCode]--;
+        this.#hasReassigned = true;
+      }
+      if (code !== 0) this.#editCode(code).sizes[code]++;
+      if (position < nextPosition) this.previousCodes.add(position, oldCode);
+      onChange(position);
     }
-    return hasChanged;
+    // The changes of a replacement are counted against the run that it replaces.
+    if (!this.isReplacement) {
+      this.changedCount += changedCount;
+      this.removedCount += removedCount;
+    }
+    return changedCount + removedCount > 0;
   }
 
-  addToSize(code: number, delta: number): void {
-    if (code !== 0) this.#editCode(code).sizes[code] += delta;
+  /** Accounts for `count` documents with `code` that the write deletes. */
+  removeDocuments(code: number, count: number): void {
+    this.#editCode(code).sizes[code] -= count;
+    this.removedCount += count;
   }
 
   /** Call once the sizes are final. Clears the titles of empty groups, and returns the record with its new counts. */
   finish(): GroupingRecord {
     const { names, sizes, sets, titles } = this.codebook;
-    const { run } = this.record;
+    const stored = this.record.run;
+    const run = this.#run ?? (stored && { ...stored, isEdited: stored.isEdited || this.#hasReassigned });
     const labelSizes = getLabelSizes(this.codebook, sizes);
     for (const code of titles.keys()) if (labelSizes[code] === 0) this.setTitle(code, null);
     return {
@@ -162,6 +182,11 @@ export class GroupingChangeSet {
       this.#codesByName.delete('');
     }
     return this.#codesByName;
+  }
+
+  #setName(code: number, name: string): void {
+    this.renamedCodes.push([code, this.codebook.names[code]]);
+    this.#editCode(code).names[code] = name;
   }
 
   #addCode(name: string): number {

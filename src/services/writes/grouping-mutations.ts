@@ -11,10 +11,11 @@ import type { RequestContext } from '../runtime/request-context.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import { assignGroups, type AssignmentChunks } from './assign-groups.ts';
 import { createNoLabelError, deriveLabels, toSchemeSource, type SchemeSourceInput } from './derived-labels.ts';
+import { mergeAssignments, resolveBase, type DocumentChange, type EditOptions } from './edit-merge.ts';
 import type { WriteResult } from './execute-write.ts';
 import type { GroupingChangeSet } from './grouping-change-set.ts';
 import { toRunRecord, type RunAttributes } from './run-attributes.ts';
-import { reconcileReplacedRun, type AssignmentChanges } from './run-replacement.ts';
+import { storeRefit, type ReplacementLosses } from './run-replacement.ts';
 import { runWrite } from './run-write.ts';
 import type { WriteTransaction } from './write-transaction.ts';
 
@@ -27,7 +28,15 @@ export interface GroupingInput extends RunAttributes {
   readonly mode?: (typeof RUN_MODES)[number] | null;
 }
 
-type GroupingSummary = Pick<GroupingRecord, 'name' | 'documentCount' | 'groupCount'> & AssignmentChanges;
+interface GroupingSummary
+  extends Pick<GroupingRecord, 'name' | 'documentCount' | 'groupCount'>, Partial<ReplacementLosses> {
+  /** The number of documents that got different groups, and the number that lost all of theirs. */
+  readonly changed: number;
+  readonly removed: number;
+  /** The number of values that were not edited since the base revision, and differ from the stored ones. */
+  readonly skipped: number;
+  readonly changes?: DocumentChange[];
+}
 
 interface LabelDocumentsArgs {
   readonly scheme: string;
@@ -41,46 +50,45 @@ interface RunUpdate extends Pick<RunAttributes, 'tags' | 'notes' | 'metrics'> {
   readonly newName?: string | null;
 }
 
-/** Writes the assignments of several runs and label schemes atomically. A dry run stores nothing. */
+/** Writes the assignments of several runs and label schemes atomically. A base revision does not apply to a new run. */
 export async function writeGroupings(
   request: RequestContext,
   corpus: string,
   inputs: readonly GroupingInput[],
   chunks: AssignmentChunks,
-  isDryRun: boolean = false,
-): Promise<{ view: CorpusView; summaries: GroupingSummary[] }> {
-  const replacementChanges = new Map<GroupingChangeSet, AssignmentChanges>();
+  options: EditOptions = {},
+): Promise<{ view: CorpusView; summaries: GroupingSummary[]; baseRevision: number | undefined }> {
+  const details = new Map<GroupingChangeSet, Partial<GroupingSummary>>();
   const { view, entry, result } = await runWrite(request, corpus, async (write) => {
-    if (isDryRun) write.discard();
-    const changeSets = new Map<string, GroupingChangeSet>();
+    if (options.isDryRun) write.discard();
+    const baseRevision = await resolveBase(write.view, options);
+    const changeSetsByName = new Map<string, GroupingChangeSet>();
     for (const input of inputs) {
-      if (changeSets.has(input.name))
+      if (changeSetsByName.has(input.name))
         throw createBadInputError(`Duplicate grouping name in the request: ${quoteText(input.name)}.`);
-      changeSets.set(input.name, await openChangeSet(write, input));
+      changeSetsByName.set(input.name, await openChangeSet(write, input));
     }
-    const all = [...changeSets.values()];
-    const findReplaced = ({ isNew, record }: GroupingChangeSet): GroupingRecord | undefined =>
-      isNew ? write.view.snapshot.groupingsByNumber.get(record.number) : undefined;
-    // The patch of a replacement stays in memory for the comparison below.
-    const stagedEarly = all.filter((changeSet) => !findReplaced(changeSet));
-    await assignGroups(write.view, all, chunks, (blockIndexes) => write.stagePatches(stagedEarly, blockIndexes));
-    for (const changeSet of all) {
-      const replaced = findReplaced(changeSet);
-      if (replaced) replacementChanges.set(changeSet, await reconcileReplacedRun(write.view, replaced, changeSet));
+    const changeSets = [...changeSetsByName.values()];
+    const needsMerge = ({ isNew, record }: GroupingChangeSet): boolean =>
+      (baseRevision !== undefined || Boolean(options.isDryRun)) && !(isNew && record.run);
+    // The other patches stay in memory for the comparisons below.
+    const stagedEarly = changeSets.filter((changeSet) => !changeSet.isReplacement && !needsMerge(changeSet));
+    await assignGroups(write.view, changeSets, chunks, (blockIndexes) => write.stagePatches(stagedEarly, blockIndexes));
+    for (const changeSet of changeSets) {
+      if (changeSet.isReplacement) details.set(changeSet, await storeRefit(write, changeSet));
+      if (needsMerge(changeSet))
+        details.set(changeSet, await mergeAssignments(write.view, changeSet, baseRevision, options));
     }
-    return all;
+    return { changeSets, baseRevision };
   });
 
   const recordsByNumber = new Map(entry.groupings.map((record) => [record.number, record]));
-  const summaries = result.map((changeSet) => {
+  const summaries = result.changeSets.map((changeSet) => {
     const { name, documentCount, groupCount } = recordsByNumber.get(changeSet.record.number)!;
-    const changes = replacementChanges.get(changeSet) ?? {
-      changed: changeSet.changedCount,
-      removed: changeSet.removedCount,
-    };
-    return { name, documentCount, groupCount, ...changes };
+    const counts = { changed: changeSet.changedCount, removed: changeSet.removedCount, skipped: 0 };
+    return { name, documentCount, groupCount, ...counts, ...details.get(changeSet) };
   });
-  return { view, summaries };
+  return { view, summaries, baseRevision: result.baseRevision };
 }
 
 export async function labelDocuments(
@@ -90,7 +98,10 @@ export async function labelDocuments(
 ): Promise<CorpusView> {
   const written = await runWrite(request, corpus, async (write) => {
     const { view } = write;
-    const changeSet = await write.editLabelScheme(scheme);
+    write.operation = 'labelDocuments';
+    const selectors = [...(where.inGroups ?? []), ...(where.notInGroups ?? [])];
+    const isFromRun = selectors.some(({ grouping }) => findGrouping(view.snapshot, grouping, 'run'));
+    const changeSet = await write.editLabelScheme(scheme, isFromRun);
     const code = changeSet.getOrCreateCode(label);
     const isUnlabelled = { kind: 'notIn', grouping: changeSet.record.number } as const;
     const filter = (await resolveFilter(view, where)).and(
@@ -130,12 +141,17 @@ export async function deriveLabelScheme(
 }
 
 export async function updateRun(request: RequestContext, corpus: string, update: RunUpdate): Promise<CorpusView> {
-  const written = await runWrite(request, corpus, (write) => {
+  const written = await runWrite(request, corpus, async (write) => {
+    write.operation = 'updateRun';
     const record = requireGrouping(write.view.snapshot, update.name, 'run');
     const stored = record.run!;
     const { tags = stored.tags, notes = stored.notes, metrics = stored.metrics } = update;
-    const run = { ...toRunRecord({ ...stored, tags, notes, metrics }), noiseCount: stored.noiseCount };
-    write.updateGrouping({ ...record, name: update.newName ?? update.name, run });
+    const { noiseCount, isEdited } = stored;
+    const run = { ...toRunRecord({ ...stored, tags, notes, metrics }), noiseCount, isEdited };
+    const updated = { ...record, name: update.newName ?? update.name, run };
+    write.updateGrouping(updated);
+    // Of these attributes, only the metrics belong to a version.
+    if (update.metrics !== undefined) (await write.editGrouping(updated)).setRun(run);
   });
   return written.view;
 }
@@ -161,5 +177,5 @@ async function openChangeSet(write: WriteTransaction, input: GroupingInput): Pro
   const replaced = mode === 'replace' ? findGrouping(snapshot, name, 'run') : undefined;
   if (!replaced) return write.createGrouping({ name, run: toRunRecord(input) });
   const { tags = replaced.run!.tags, notes = replaced.run!.notes } = input;
-  return write.resetGrouping({ ...replaced, run: toRunRecord({ ...input, tags, notes }) });
+  return write.draftReplacement(replaced, toRunRecord({ ...input, tags, notes }));
 }

@@ -22,6 +22,7 @@ export function toRunRecord({ noise = '-1', algorithm, params, metrics, tags, no
     tags: [...new Set(tags)].map((tag) => checkName('A tag', tag)),
     notes: toStorableOrNull(notes),
     noiseCount: 0,
+    isEdited: false,
   };
 }
 

@@ -1,53 +1,105 @@
-import { readCodeBlocks } from '../../store/assignments.ts';
-import type { GroupingRecord } from '../../store/catalog.ts';
-import { BLOCK_SIZE } from '../../store/scan-batches.ts';
-import { loadCodebook } from '../groupings/load-codebook.ts';
+// Replaces all assignments of a run, and carries its titles over.
+import { sumCellsInSteps } from '../../collections/sparse-operations.ts';
+import { allocateCells, getCount, type Cells } from '../../collections/sparse-table.ts';
+import { GroupOverlap, NO_COUNTERPART } from '../../metrics/groupings/counterparts.ts';
+import { readGroupingBlocks } from '../../store/assignments.ts';
+import { BLOCK_SIZE, listBlockIndexes } from '../../store/scan-batches.ts';
+import { compareCodePoints, compareNames } from '../name-ordering.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import { runSteps } from '../runtime/run-steps.ts';
+import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import type { GroupingChangeSet } from './grouping-change-set.ts';
-import { toStatementBatches } from './stage-groupings.ts';
+import { hasSameAttributes } from './record-version.ts';
+import type { WriteTransaction } from './write-transaction.ts';
 
-export interface AssignmentChanges {
-  /** The number of documents that got different groups. */
-  readonly changed: number;
-  /** The number of documents that lost all their groups. */
-  readonly removed: number;
+/** What a person gave the replaced run, and the new one lacks. */
+export interface ReplacementLosses {
+  readonly droppedTitles: { readonly group: string; readonly title: string }[];
+  readonly droppedParams: string[];
 }
 
-/** In the map from old to new codes, marks a cluster whose documents are now in several clusters. */
-const SPLIT = -1;
+type BlockVisitor = (oldCodes: Int32Array, newCodes: Int32Array) => void;
 
-/**
- * Compares the stored run `replaced` with `replacement`, whose patch must be complete. Each title is copied to the
- * new cluster that has exactly the same documents, whatever its name, if there is one.
- */
-export async function reconcileReplacedRun(
-  reader: CorpusReader,
-  replaced: GroupingRecord,
-  replacement: GroupingChangeSet,
-): Promise<AssignmentChanges> {
-  const { names, sizes, titles } = await loadCodebook(reader, replaced);
-  const newNames = replacement.codebook.names;
-  const newSizes = new Int32Array(newNames.length);
-  const newCodesByOldCode: (number | undefined)[] = Array.from(names, () => undefined);
-  const changes = { changed: 0, removed: 0 };
-  const length = Math.ceil(reader.corpus.nextPosition / BLOCK_SIZE);
-  const addresses = Array.from({ length }, (_, block) => ({ grouping: replaced.number, block }));
+const UNASSIGNED_BLOCK = new Int32Array(BLOCK_SIZE);
 
-  for (const batch of toStatementBatches(addresses)) {
-    for (const [index, oldCodes] of (await readCodeBlocks(reader.store, batch)).entries()) {
-      const newCodes = replacement.patch.blocks.get(batch[index].block);
-      for (let offset = 0; offset < BLOCK_SIZE; offset++) {
-        const oldCode = oldCodes[offset];
-        const newCode = Math.max(newCodes?.[offset] ?? 0, 0);
-        newSizes[newCode]++;
-        if ((newCodesByOldCode[oldCode] ??= newCode) !== newCode) newCodesByOldCode[oldCode] = SPLIT;
-        if (names[oldCode] !== newNames[newCode]) changes[newCode === 0 ? 'removed' : 'changed']++;
-      }
+/** Stores a refit, whose patch must be complete. Each title moves to its cluster's counterpart by documents. */
+export async function storeRefit(write: WriteTransaction, refit: GroupingChangeSet): Promise<ReplacementLosses> {
+  const { record, codebook } = refit.previous!;
+  const overlaps: Cells[] = [];
+  const newSizes = new Int32Array(refit.codebook.names.length);
+  const addOverlap: BlockVisitor = (oldCodes, newCodes) => {
+    const cells = allocateCells(BLOCK_SIZE);
+    for (let offset = 0; offset < BLOCK_SIZE; offset++) {
+      if (newCodes[offset] <= 0) continue;
+      newSizes[newCodes[offset]]++;
+      cells.rows[offset] = oldCodes[offset];
+      cells.columns[offset] = newCodes[offset];
+      cells.counts[offset] = Math.sign(oldCodes[offset]);
     }
+    overlaps.push(cells);
+  };
+  await compareWithReplaced(write.view, refit, codebook.titles.size > 0 ? addOverlap : undefined);
+  const droppedTitles = await moveTitles(write.view.signal, refit, overlaps, newSizes);
+
+  const run = refit.record.run!;
+  const isIdentical = refit.changedCount + refit.removedCount === 0 && hasSameAttributes(record.run!, run);
+  if (isIdentical) write.updateGrouping({ ...record, run: { ...run, noiseCount: record.run!.noiseCount } });
+  else await write.replaceGrouping(refit);
+  const droppedParams = Object.keys(record.run!.params ?? {}).filter((name) => !Object.hasOwn(run.params ?? {}, name));
+  return { droppedTitles, droppedParams: droppedParams.sort(compareCodePoints) };
+}
+
+/** Records the codes of the run that `replacement` replaces, and counts the changes. Its patch must be complete. */
+export async function compareWithReplaced(
+  { store, corpus, signal }: CorpusReader,
+  replacement: GroupingChangeSet,
+  visitBlock?: BlockVisitor,
+): Promise<void> {
+  const { names } = replacement.previous!.codebook;
+  const newCodesByName = new Map(replacement.codebook.names.map((name, code) => [name, code]));
+  const codesOfSameName = Int32Array.from(names, (name) => newCodesByName.get(name) ?? -1);
+  for await (const [block, oldCodes] of readGroupingBlocks(
+    store,
+    replacement.record.number,
+    listBlockIndexes(corpus),
+  )) {
+    const newCodes = replacement.patch.blocks.get(block) ?? UNASSIGNED_BLOCK;
+    for (let offset = 0; offset < BLOCK_SIZE; offset++) {
+      const oldCode = oldCodes[offset];
+      const newCode = Math.max(newCodes[offset], 0);
+      if (oldCode !== 0) replacement.previousCodes.add(block * BLOCK_SIZE + offset, oldCode);
+      if (codesOfSameName[oldCode] === newCode) continue;
+      if (newCode === 0) replacement.removedCount++;
+      else replacement.changedCount++;
+    }
+    visitBlock?.(oldCodes, newCodes);
+    if (shouldYield()) await yieldToEventLoop(signal);
   }
-  for (const [oldCode, title] of titles) {
-    const newCode = newCodesByOldCode[oldCode] ?? SPLIT;
-    if (newCode > 0 && newSizes[newCode] === sizes[oldCode]) replacement.setTitle(newCode, title);
+}
+
+/** Noise has no counterpart, so a title moves from or to noise only if the documents are exactly the same. */
+async function moveTitles(
+  signal: AbortSignal,
+  refit: GroupingChangeSet,
+  overlaps: readonly Cells[],
+  newSizes: Int32Array,
+): Promise<ReplacementLosses['droppedTitles']> {
+  const { record, codebook } = refit.previous!;
+  const { names, sizes, titles } = codebook;
+  const table = await runSteps(signal, sumCellsInSteps(overlaps, names.length, newSizes.length));
+  const counterparts = new GroupOverlap(
+    table,
+    { sizes, noise: names.indexOf(record.run!.noise ?? '') },
+    { sizes: newSizes, noise: refit.codebook.names.indexOf(refit.record.run!.noise ?? '') },
+  ).matchByDocuments();
+  const droppedTitles = [];
+  for (const [code, title] of titles) {
+    const firstColumn = table.columns[table.offsets[code]];
+    const hasSameDocuments =
+      getCount(table, code, firstColumn) === sizes[code] && newSizes[firstColumn] === sizes[code];
+    const newCode = hasSameDocuments ? firstColumn : counterparts[code];
+    if (newCode === NO_COUNTERPART) droppedTitles.push({ group: names[code], title });
+    else refit.setTitle(newCode, title);
   }
-  return changes;
+  return droppedTitles.sort((a, b) => compareNames(a.group, b.group));
 }

@@ -32,7 +32,8 @@ export async function stageAssignments(
     const blocks: StagedCodeBlock[] = [];
     for (const { grouping, block, changeSet, newCodes, isStored } of batch) {
       const codes = isStored ? storedCodes.shift()! : new Int32Array(BLOCK_SIZE);
-      if (changeSet.applyPatch(block, codes, newCodes, onChange)) blocks.push({ grouping, block, codes, isStored });
+      const hasChanged = changeSet.applyPatch(block, codes, newCodes, base.corpus.nextPosition, onChange);
+      if (hasChanged) blocks.push({ grouping, block, codes, isStored });
     }
     if (blocks.length > 0) await stageCodeBlocks(staging, blocks);
   }

@@ -1,9 +1,16 @@
 import type { PositionList } from '../../collections/position-list.ts';
 import { createBadInputError, quoteText, UserError } from '../../common/errors.ts';
 import { supersedeGrouping } from '../../store/assignments.ts';
-import { ALL_DOCUMENTS, type CatalogEntry, type CorpusRecord, type GroupingRecord } from '../../store/catalog.ts';
+import {
+  ALL_DOCUMENTS,
+  type CatalogEntry,
+  type CorpusRecord,
+  type GroupingRecord,
+  type RunRecord,
+} from '../../store/catalog.ts';
 import { stageCodeRemoval } from '../../store/code-blocks.ts';
 import { readDocuments, supersedeRows } from '../../store/documents.ts';
+import type { NewVersion } from '../../store/save-history.ts';
 import type { Staging } from '../../store/staging.ts';
 import { supersedeVocabulary } from '../../store/term-index.ts';
 import { ANALYZER_VERSION, type AnalyzerSettings } from '../../text/analyzer-settings.ts';
@@ -13,16 +20,18 @@ import { checkName } from '../name-validation.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
-import { GroupingChangeSet } from './grouping-change-set.ts';
+import { GroupingChangeSet, type StoredGrouping } from './grouping-change-set.ts';
 import { Indexer, subtractPostings } from './indexer.ts';
 import { KeyAllocator } from './key-allocator.ts';
+import { createVersion } from './record-version.ts';
 import { stageAssignments, stageCodebooks } from './stage-groupings.ts';
 
 /** If a write changes more documents than this, dependent counts are recomputed instead of updated incrementally. */
 const MAX_CHANGED_POSITIONS = 100_000;
 
 type CorpusAttributes = Pick<CorpusRecord, 'name' | 'description' | 'createdAt'>;
-export type NewGrouping = Pick<GroupingRecord, 'name'> & Partial<Pick<GroupingRecord, 'run' | 'source' | 'createdAt'>>;
+export type NewGrouping = Pick<GroupingRecord, 'name'> &
+  Partial<Pick<GroupingRecord, 'run' | 'source' | 'createdAt' | 'isFromRun'>>;
 
 /** The state of one write to one corpus. No reader sees any of it until it is published. */
 export class WriteTransaction implements Disposable {
@@ -30,6 +39,10 @@ export class WriteTransaction implements Disposable {
   readonly view: CorpusView;
   readonly staging: Staging;
   readonly keys: KeyAllocator;
+  /** The mutation that the history names. By default it is the one that sets the groups of each grouping. */
+  operation: string | undefined;
+  /** Set by `finish`: one for each grouping that the write changes. */
+  readonly versions: NewVersion[] = [];
   readonly #corpus: { -readonly [Key in keyof CorpusRecord]: CorpusRecord[Key] };
   readonly #groupings: Map<number, GroupingRecord>;
   readonly #numbersByName: Map<string, number>;
@@ -72,9 +85,9 @@ export class WriteTransaction implements Disposable {
     Object.assign(this.#corpus, attributes);
   }
 
-  /** Without `scheme`, the oldest label scheme that is not derived becomes the default. */
+  /** Without `scheme`, the oldest label scheme that is neither derived nor made from a run becomes the default. */
   setDefaultScheme(scheme?: GroupingRecord): void {
-    this.#corpus.defaultScheme = (scheme ?? this.#groupings.values().find(isEditableScheme))?.number ?? null;
+    this.#corpus.defaultScheme = (scheme ?? this.#groupings.values().find(mayBecomeDefault))?.number ?? null;
   }
 
   /** Returns the position of a new document. */
@@ -110,7 +123,7 @@ export class WriteTransaction implements Disposable {
     changeSets.push(this.#editAllDocuments());
     const changeSetsByNumber = new Map(changeSets.map((changeSet) => [changeSet.record.number, changeSet]));
     await stageCodeRemoval(this.staging, [...changeSetsByNumber.keys()], positions, (number, code, count) =>
-      changeSetsByNumber.get(number)!.addToSize(code, -count),
+      changeSetsByNumber.get(number)!.removeDocuments(code, count),
     );
     await this.supersedeDocuments(positions);
   }
@@ -139,29 +152,39 @@ export class WriteTransaction implements Disposable {
 
   async editGrouping(grouping: GroupingRecord): Promise<GroupingChangeSet> {
     const changeSet =
-      this.#changeSets.get(grouping.number) ?? new GroupingChangeSet(grouping, await loadCodebook(this.view, grouping));
+      this.#changeSets.get(grouping.number) ?? new GroupingChangeSet(grouping, await this.#loadStored(grouping.number));
     return this.#changeSets.getOrInsert(grouping.number, changeSet);
   }
 
   /** Creates the label scheme `name` if it is new. Throws if it is derived. */
-  async editLabelScheme(name: string): Promise<GroupingChangeSet> {
+  async editLabelScheme(name: string, isFromRun: boolean = false): Promise<GroupingChangeSet> {
     const grouping = this.findGrouping(name);
-    if (!grouping || grouping.run) return this.createGrouping({ name });
+    if (!grouping || grouping.run) return this.createGrouping({ name, isFromRun });
     assertNotDerived(grouping);
     return this.editGrouping(grouping);
   }
 
   createGrouping(grouping: NewGrouping): GroupingChangeSet {
-    const changeSet = this.#putEmptyGrouping(this.#corpus.nextGrouping++, grouping);
-    if (isEditableScheme(changeSet.record)) this.#corpus.defaultScheme ??= changeSet.record.number;
+    const changeSet = new GroupingChangeSet(this.#createRecord(this.#corpus.nextGrouping++, grouping));
+    this.#addChangeSet(changeSet);
+    if (mayBecomeDefault(changeSet.record)) this.#corpus.defaultScheme ??= changeSet.record.number;
     return changeSet;
   }
 
-  /** Gives `grouping` no documents and a new codebook, so that replacements leave no unused codes. It keeps its id. */
-  async resetGrouping(grouping: GroupingRecord): Promise<GroupingChangeSet> {
+  /**
+   * Returns a change set without documents and with a new codebook, so that replacements leave no unused codes. It has
+   * no effect until it is passed to `replaceGrouping`.
+   */
+  async draftReplacement(record: GroupingRecord, run: RunRecord): Promise<GroupingChangeSet> {
+    const previous = await this.#loadStored(record.number);
+    return new GroupingChangeSet(this.#createRecord(record.number, { ...record, run }), previous, true);
+  }
+
+  async replaceGrouping(replacement: GroupingChangeSet): Promise<void> {
+    const { number, documentCount } = replacement.previous!.record;
     this.#changedPositions = undefined;
-    await supersedeGrouping(this.staging, grouping.number, grouping.documentCount);
-    return this.#putEmptyGrouping(grouping.number, grouping);
+    this.#addChangeSet(replacement);
+    await supersedeGrouping(this.staging, number, documentCount);
   }
 
   /** Stores a grouping's name and attributes. Throws CONFLICT if another grouping has the name. */
@@ -204,11 +227,17 @@ export class WriteTransaction implements Disposable {
     const changeSets = [...this.#changeSets.values()];
     await this.stagePatches(this.#allDocuments ? [this.#allDocuments, ...changeSets] : changeSets);
     if (this.#allDocuments) corpus.documentCount = this.#allDocuments.codebook.sizes[1];
-    for (const changeSet of changeSets.filter(({ hasChanges }) => hasChanges)) {
-      this.updateGrouping({ ...changeSet.finish(), revision: corpus.revision });
+    const changed: GroupingChangeSet[] = [];
+    for (const changeSet of changeSets.filter(({ mayHaveChanges }) => mayHaveChanges)) {
+      const record = changeSet.finish();
+      const version = createVersion(changeSet, record, view.corpus.nextPosition, this.operation);
+      if (!version) continue;
+      this.versions.push(version);
+      changed.push(changeSet);
+      this.updateGrouping({ ...record, revision: corpus.revision });
       if (shouldYield()) await yieldToEventLoop(view.signal);
     }
-    await stageCodebooks(staging, changeSets);
+    await stageCodebooks(staging, changed);
     return { corpus, groupings: this.groupings };
   }
 
@@ -233,26 +262,28 @@ export class WriteTransaction implements Disposable {
 
   /** Returns the change set of the implicit grouping in which every document has code 1. */
   #editAllDocuments(): GroupingChangeSet {
-    return (this.#allDocuments ??= new GroupingChangeSet(this.#createRecord(ALL_DOCUMENTS, { name: '' }), {
-      ...createEmptyCodebook(),
-      names: ['', 'all'],
-      sizes: [0, this.view.corpus.documentCount],
-    }));
+    if (this.#allDocuments) return this.#allDocuments;
+    const record = this.#createRecord(ALL_DOCUMENTS, { name: '' });
+    const codebook = { ...createEmptyCodebook(), names: ['', 'all'], sizes: [0, this.view.corpus.documentCount] };
+    return (this.#allDocuments = new GroupingChangeSet(record, { record, codebook }));
   }
 
-  #putEmptyGrouping(number: number, grouping: NewGrouping): GroupingChangeSet {
-    const changeSet = new GroupingChangeSet(this.#createRecord(number, grouping));
+  async #loadStored(number: number): Promise<StoredGrouping> {
+    const record = this.view.snapshot.groupingsByNumber.get(number)!;
+    return { record, codebook: await loadCodebook(this.view, record) };
+  }
+
+  #addChangeSet(changeSet: GroupingChangeSet): void {
     this.updateGrouping(changeSet.record);
-    this.#changeSets.set(number, changeSet);
-    return changeSet;
+    this.#changeSets.set(changeSet.record.number, changeSet);
   }
 
   #createRecord(
     number: number,
-    { name, run = null, source = null, createdAt = new Date() }: NewGrouping,
+    { name, run = null, source = null, isFromRun = false, createdAt = new Date() }: NewGrouping,
   ): GroupingRecord {
     const counts = { documentCount: 0, groupCount: 0, codeCount: 1, isMultiLabel: false };
-    return { number, name, run, source, createdAt, revision: this.#corpus.revision, ...counts };
+    return { number, name, run, source, isFromRun, createdAt, revision: this.#corpus.revision, ...counts };
   }
 }
 
@@ -264,6 +295,7 @@ export function assertNotDerived({ name, source }: GroupingRecord): void {
   );
 }
 
-function isEditableScheme({ run, source }: GroupingRecord): boolean {
-  return !run && !source;
+/** As the reference of a leaderboard, a scheme that was made from a run would rank that run first. */
+function mayBecomeDefault({ run, source, isFromRun }: GroupingRecord): boolean {
+  return !run && !source && !isFromRun;
 }
