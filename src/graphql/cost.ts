@@ -29,6 +29,7 @@ const COMPUTATION_COSTS: FieldTable = {
   'Corpus.term': 10,
   'Corpus.terms': 50,
   'Corpus.metadataFields': 50,
+  'Corpus.duplicates': 5000,
   'Corpus.leaderboard': 5000,
   'Corpus.settings': 5000,
   'Corpus.similarity': 50_000,

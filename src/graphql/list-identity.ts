@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { isObjectType, type GraphQLObjectType, type GraphQLSchema } from 'graphql';
 import { toCanonicalJson } from '../services/json.ts';
 import type { Arguments } from './arguments.ts';
-import type { ContingencyCell } from './models.ts';
+import type { ContingencyCell, DuplicateSet } from './models.ts';
 import { createInvalidCursorError, CURSOR_SEPARATOR, type BoundConnection, type Connection } from './paging.ts';
 
 type GetValue = (source: unknown) => unknown;
@@ -38,6 +38,12 @@ function createIdGetter(schema: GraphQLSchema, type: GraphQLObjectType): GetValu
   const getResolver = (typeName: string, fieldName: string): GetValue =>
     (schema.getType(typeName) as GraphQLObjectType).getFields()[fieldName].resolve as GetValue;
   if (type === schema.getQueryType()) return () => null;
+  if (type.name === 'DuplicateSet') {
+    return (set) => {
+      const { view, threshold, positions } = set as DuplicateSet;
+      return [getResolver('Corpus', 'id')(view), threshold, positions[0]];
+    };
+  }
   if (type.name !== 'ContingencyCell') return getResolver(type.name, 'id');
   const getComparisonId = getResolver('Comparison', 'id');
   const getGroupId = getResolver('Group', 'id');

@@ -5,6 +5,7 @@ import type { Comparison } from '../services/comparisons/comparison.ts';
 import type { Cell } from '../services/comparisons/drill-down.ts';
 import type { LeaderboardEntry } from '../services/comparisons/leaderboard.ts';
 import type { Document } from '../services/documents/document.ts';
+import type { DuplicateSet } from '../services/documents/duplicates.ts';
 import type { Group } from '../services/groupings/group.ts';
 import type { GroupingRecord } from '../services/groupings/grouping-lookup.ts';
 import type { AssignmentChange, VersionSummary } from '../services/history/changes.ts';
@@ -29,6 +30,7 @@ export type {
   Association,
   Comparison,
   Document,
+  DuplicateSet,
   Group,
   LeaderboardEntry,
   Prediction,
@@ -57,6 +59,7 @@ export type DocumentChanges = Changes & { readonly corpus: Corpus };
 
 export type CorpusConnection = Connection<Corpus>;
 export type DocumentConnection = Connection<Document>;
+export type DuplicateSetConnection = Connection<DuplicateSet> & { readonly documentCount: number };
 export type ClusteringRunConnection = Connection<Grouping>;
 export type GroupConnection = Connection<Group>;
 export type TermConnection = Connection<Term> & { readonly scope: TermScope };

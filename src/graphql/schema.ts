@@ -7,6 +7,7 @@ import { connectionResolvers } from './paging.ts';
 import { comparisonResolvers } from './resolvers/comparison.ts';
 import { corpusResolvers } from './resolvers/corpus.ts';
 import { documentResolvers } from './resolvers/document.ts';
+import { duplicateResolvers } from './resolvers/duplicates.ts';
 import { groupingResolvers } from './resolvers/grouping.ts';
 import { mutationResolvers } from './resolvers/mutation.ts';
 import { termResolvers } from './resolvers/term.ts';
@@ -30,6 +31,7 @@ function createSchema(): GraphQLSchema {
       Object.fromEntries(connectionNames.map((name) => [name, connectionResolvers])),
       corpusResolvers,
       documentResolvers,
+      duplicateResolvers,
       groupingResolvers,
       termResolvers,
       comparisonResolvers,

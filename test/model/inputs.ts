@@ -100,6 +100,8 @@ export class InputGenerator {
     return Object.fromEntries(names.map((name) => [name, generators[name]()]));
   }
 
+  #drawThreshold = () => this.random.pick(this.random.drawBoolean(0.03) ? [0.49, 1.1] : [0.5, 0.5, 0.6, 2 / 3, 1]);
+
   drawDocumentFilter = () =>
     this.#drawFilter({
       inGroups: () => this.#drawShortList(this.#drawSelector),
@@ -108,6 +110,7 @@ export class InputGenerator {
       containingAny: () => this.random.drawList(0, 4, this.#drawTerm),
       notContaining: () => this.#drawShortList(this.#drawTerm),
       keys: () => this.sampleKeys(0, 25),
+      deduplicate: this.#drawThreshold,
       metadata: () => this.#drawShortList(this.#drawMetadataCondition),
     });
 
@@ -186,6 +189,8 @@ export class InputGenerator {
       around: this.#drawTerm,
       by: this.pickGrouping,
       against: this.pickGrouping,
+      spanning: this.pickGrouping,
+      threshold: this.#drawThreshold,
       grouping: this.pickGrouping,
       over: drawBoolean(0.8) ? this.pickRun : this.pickGrouping,
       group: pickGroup,

@@ -1,9 +1,10 @@
 /* oxlint-disable import/no-cycle -- The views are mutually recursive, like the schema's types. */
 // A view has the fields of its GraphQL type. A field that takes arguments, or is expensive, is a function.
 import { compareNames } from './agreement.ts';
-import { ANY_INSTANT, ExpectedId, matchPredicate, paginate } from './expectations.ts';
+import { listDuplicateSets } from './duplicates.ts';
+import { ANY_INSTANT, evaluateAll, ExpectedId, matchPredicate, paginate } from './expectations.ts';
 import { filterDocuments, filterRuns } from './filters.ts';
-import { createGroupingView, createGroupView } from './grouping-view.ts';
+import { createDistributionView, createGroupingView, createGroupView } from './grouping-view.ts';
 import { listMetadataFields } from './metadata.ts';
 import { createLeaderboardView, createSettingViews, createSimilarityView } from './runs-view.ts';
 import {
@@ -48,6 +49,29 @@ export function createDocumentView(corpus: Corpus, document: Document) {
 export const paginateDocuments = (corpus: Corpus, documents: Document[], args) =>
   paginate(documents, args, (document) => createDocumentView(corpus, document));
 
+function createDuplicatesView(corpus: Corpus, args) {
+  const [sets, grouping, matching] = evaluateAll(
+    () => listDuplicateSets(corpus, args.threshold),
+    () => args.spanning != null && resolveGrouping(corpus, args.spanning),
+    () => filterDocuments(corpus, args.where),
+  );
+  const isSpanning = (set: Document[]) =>
+    new Set(set.map((document) => JSON.stringify(getGroups(document, grouping).toSorted()))).difference(new Set(['[]']))
+      .size > 1;
+  const listed = sets.filter(
+    (set) => set.some((document) => matching.includes(document)) && (!grouping || isSpanning(set)),
+  );
+  const createSetView = (set: Document[]) => ({
+    size: set.length,
+    documents: (pageArgs) => paginateDocuments(corpus, set, pageArgs),
+    distribution({ by }) {
+      const target = resolveGrouping(corpus, by);
+      return target && createDistributionView(corpus, target, set);
+    },
+  });
+  return { ...paginate(listed, args, createSetView), documentCount: listed.flat().length };
+}
+
 function sortRuns(corpus: Corpus, { filter, orderBy }) {
   const countGroups = (run) => countByGroup(corpus.documents, run).length;
   const compareRuns = {
@@ -78,6 +102,7 @@ export function createCorpusView(corpus: Corpus) {
       return document && createDocumentView(corpus, document);
     },
     documents: (args) => paginateDocuments(corpus, filterDocuments(corpus, args.where), args),
+    duplicates: (args) => createDuplicatesView(corpus, args),
     groupings: () => corpus.groupings.map(toView),
     grouping: ({ name }) => toView(findByName(corpus.groupings, name)),
     labelSchemes: () => listSchemes(corpus).map(toView),

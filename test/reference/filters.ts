@@ -1,3 +1,4 @@
+import { listDuplicateSets } from './duplicates.ts';
 import { evaluateAll, toCanonicalJson } from './expectations.ts';
 import { createMetadataPredicate } from './metadata.ts';
 import {
@@ -29,6 +30,13 @@ function createKeysPredicate(corpus: Corpus, keys: string[] | null | undefined):
   return (document) => documents?.has(document) ?? true;
 }
 
+function createDeduplicationPredicate(corpus: Corpus, threshold: number | null | undefined): Predicate {
+  const redundant = new Set(
+    threshold == null ? [] : listDuplicateSets(corpus, threshold).flatMap((set) => set.slice(1)),
+  );
+  return (document) => !redundant.has(document);
+}
+
 /** Each maps the results of a list's conditions to the result of the list. */
 const matchesAll = (results: boolean[]) => results.length > 0 && !results.includes(false);
 const matchesAny = (results: boolean[]) => results.includes(true);
@@ -49,6 +57,7 @@ export function filterDocuments(corpus: Corpus, where): Document[] {
     () => combine(where?.notContaining, createTermPredicate, matchesNone),
     () => combine(where?.metadata, createMetadataPredicate, matchesAll),
     () => createKeysPredicate(corpus, where?.keys),
+    () => createDeduplicationPredicate(corpus, where?.deduplicate),
   );
   return corpus.documents.filter((document) => predicates.every((predicate) => predicate(document)));
 }

@@ -1,5 +1,10 @@
 // Turns the cells that the count engine yields into a cached sparse table, and updates it after writes.
-import { intersectPositions, type PositionList } from '../../collections/position-list.ts';
+import {
+  intersectPositions,
+  subtractPositions,
+  unionPositions,
+  type PositionList,
+} from '../../collections/position-list.ts';
 import { addTablesInSteps, sumCellsInSteps, wrapSortedCells } from '../../collections/sparse-operations.ts';
 import { getByteSize, toCells, type Cells, type SparseTable } from '../../collections/sparse-table.ts';
 import { enforceCellLimit } from '../../store/counting/cell-limit.ts';
@@ -96,9 +101,16 @@ async function updateTable(
 ): Promise<FilteredTable | undefined> {
   if (spec.readsCodebook && other.revision > shared.corpus.revision) return undefined;
   const positions = await getFilterPositionsOrAll(shared, filter);
+  // The documents that leave or enter the filter without having changed must be counted too.
+  const selectCounted = (own: PositionList | undefined, others: PositionList | undefined): PositionList => {
+    const counted = intersectPositions(changed, own);
+    return filter.isLocal
+      ? counted
+      : unionPositions([counted, subtractPositions(subtractPositions(own!, others!), changed)]);
+  };
   const [removed, added] = await Promise.all([
-    Array.fromAsync(spec.countCells(shared, other, intersectPositions(changed, previous.positions))),
-    Array.fromAsync(spec.countCells(shared, shared.store, intersectPositions(changed, positions))),
+    Array.fromAsync(spec.countCells(shared, other, selectCounted(previous.positions, positions))),
+    Array.fromAsync(spec.countCells(shared, shared.store, selectCounted(positions, previous.positions))),
   ]);
   const negated = removed.map((cells) => ({ ...cells, counts: cells.counts.map((count) => -count) }));
   const rowCount = Math.max(spec.rowCount, previous.table.rowCount);

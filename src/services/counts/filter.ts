@@ -10,6 +10,7 @@ import { ALL_DOCUMENTS } from '../../store/catalog.ts';
 import type { CountDependencies } from '../../store/change-log.ts';
 import type { PositionCondition } from '../../store/counting/count-engine.ts';
 import { selectPositionsByMetadata, type MetadataTest } from '../../store/metadata.ts';
+import { getRedundantPositions } from '../documents/duplicate-sets.ts';
 import { getCodesContainingLabels } from '../groupings/codebook.ts';
 import { loadCodebook } from '../groupings/load-codebook.ts';
 import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
@@ -29,6 +30,7 @@ export type Condition =
   | GroupCondition
   | Exclude<PositionCondition, { kind: 'codes' }>
   | { readonly kind: 'notTerms'; readonly terms: readonly number[] }
+  | { readonly kind: 'notRedundant'; readonly threshold: number }
   | { readonly kind: 'metadata'; readonly tests: readonly MetadataTest[] };
 
 /** Cheap and selective conditions come first, since each is tested only on the documents that passed the previous one. */
@@ -38,6 +40,7 @@ const EVALUATION_ORDER: readonly Condition['kind'][] = [
   'singleLabel',
   'terms',
   'metadata',
+  'notRedundant',
   'notIn',
   'notTerms',
 ];
@@ -53,6 +56,8 @@ export class Filter {
   readonly conditions: readonly Condition[];
   readonly key: string;
   readonly dependencies: CountDependencies;
+  /** Whether a write can change the result only for the documents that it changes. */
+  readonly isLocal: boolean;
 
   private constructor(conditions: readonly Condition[], indexRevision: number) {
     this.conditions = conditions.toSorted(
@@ -60,6 +65,7 @@ export class Filter {
     );
     const hashes = this.conditions.map((condition) => hashesByCondition.getOrInsertComputed(condition, hashJson));
     this.key = conditions.length === 0 ? 'all' : hashJson([indexRevision, hashes]);
+    this.isLocal = conditions.every(({ kind }) => kind !== 'notRedundant');
     this.dependencies = {
       groupings: conditions.flatMap((condition) => ('grouping' in condition ? [condition.grouping] : [])),
       documents: conditions.some(({ kind }) => kind !== 'in'),
@@ -93,8 +99,10 @@ export const filterPositions = defineCount<Filter, PositionList>({
   estimateWork: ({ corpus }, { conditions }) =>
     conditions.some(({ kind }) => SCANNING_KINDS.includes(kind)) ? 5 * corpus.documentCount : 0,
   count: (shared, { conditions }) => evaluateConditions(shared, conditions),
-  update: async (shared, { conditions }, { value, changed }) =>
-    unionPositions([subtractPositions(value, changed), await evaluateConditions(shared, conditions, changed)]),
+  update: async (shared, { conditions, isLocal }, { value, changed }) =>
+    isLocal
+      ? unionPositions([subtractPositions(value, changed), await evaluateConditions(shared, conditions, changed)])
+      : undefined,
 });
 
 /** Returns the documents that pass `filter`, or undefined if it has no conditions. */
@@ -122,7 +130,7 @@ async function evaluateConditions(
 }
 
 function isNegated({ kind }: Condition): boolean {
-  return kind === 'notIn' || kind === 'notTerms';
+  return kind === 'notIn' || kind === 'notRedundant' || kind === 'notTerms';
 }
 
 /** For a negated condition, returns the documents that it excludes. */
@@ -135,6 +143,8 @@ async function selectMatchingPositions(
   switch (condition.kind) {
     case 'positions':
       return intersectPositions(Int32Array.from(condition.positions), within);
+    case 'notRedundant':
+      return getRedundantPositions(shared, condition.threshold);
     case 'metadata':
       return selectPositionsByMetadata(store, condition.tests, within);
     case 'terms':

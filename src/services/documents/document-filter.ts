@@ -4,6 +4,7 @@ import { Filter, filterPositions, type Condition } from '../counts/filter.ts';
 import { getGroupIndex } from '../groupings/group.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { requireQueryTerms } from '../terms/query-terms.ts';
+import { checkThreshold, duplicateSets } from './duplicate-sets.ts';
 import { requirePositions } from './keys.ts';
 import { resolveGroupingArgument, resolveMetadataCondition, type MetadataCondition } from './metadata.ts';
 
@@ -22,6 +23,7 @@ export interface DocumentFilter {
   readonly notContaining?: OptionalList<string>;
   readonly keys?: OptionalList<string>;
   readonly metadata?: OptionalList<MetadataCondition>;
+  readonly deduplicate?: number | null;
 }
 
 const MATCH_NOTHING: Condition = { kind: 'positions', positions: [] };
@@ -61,6 +63,12 @@ async function resolveConditions(view: CorpusView, where: DocumentFilter): Promi
   if (metadata) {
     const tests = await Promise.all(metadata.map((condition) => resolveMetadataCondition(view, condition)));
     conditions.push({ kind: 'metadata', tests });
+  }
+  if (where.deduplicate != null) {
+    checkThreshold('deduplicate', where.deduplicate);
+    // The join reserves its working memory here, because the counts that evaluate the filter do not.
+    await duplicateSets.get(view, where.deduplicate);
+    conditions.push({ kind: 'notRedundant', threshold: where.deduplicate });
   }
   return [inGroups, containing, metadata].some((list) => list?.length === 0) ? [MATCH_NOTHING] : conditions;
 }

@@ -1,5 +1,5 @@
 // How documents are distributed over the groups of a grouping.
-import { getByteSize, type SparseTable } from '../../collections/sparse-table.ts';
+import { getByteSize, getRowColumns, getRowCounts, type SparseTable } from '../../collections/sparse-table.ts';
 import { computeEntropy, computeStableSum, convertFromNats, type InformationUnit } from '../../metrics/entropy.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
@@ -45,24 +45,27 @@ const crossTables = defineDerivedValue<{ rows: GroupingRecord; columns: Grouping
 export async function getGroupDistribution(group: Group, by: GroupingRecord, filter: Filter): Promise<Distribution> {
   const { view, grouping, index } = group;
   const groups = await getGroupIndex(view, by);
-  return crossTables.open(view, { rows: grouping, columns: by, filter }).use(({ offsets, columns, counts }) => {
-    const countsByIndex = new Map<number, number>();
-    let documentCount = 0;
-    for (let offset = offsets[index]; offset < offsets[index + 1]; offset++) {
-      documentCount += counts[offset];
-      for (const other of groups.getGroupIndexes(columns[offset])) {
-        countsByIndex.set(other, (countsByIndex.get(other) ?? 0) + counts[offset]);
-      }
+  return crossTables
+    .open(view, { rows: grouping, columns: by, filter })
+    .use((table) => createDistribution(view, groups, getRowColumns(table, index), getRowCounts(table, index)));
+}
+
+/** `codeCounts[i]` documents have the code `codes[i]`, which is not 0. */
+export function createDistribution(
+  view: CorpusView,
+  groups: GroupIndex,
+  codes: ArrayLike<number>,
+  codeCounts: ArrayLike<number>,
+): Distribution {
+  const countsByIndex = new Map<number, number>();
+  for (let offset = 0; offset < codes.length; offset++) {
+    for (const index of groups.getGroupIndexes(codes[offset])) {
+      countsByIndex.set(index, (countsByIndex.get(index) ?? 0) + codeCounts[offset]);
     }
-    const indexes = Int32Array.from(countsByIndex.keys()).sort();
-    return {
-      view,
-      groups,
-      indexes,
-      counts: Float64Array.from(indexes, (other) => countsByIndex.get(other)!),
-      documentCount,
-    };
-  });
+  }
+  const indexes = Int32Array.from(countsByIndex.keys()).sort();
+  const counts = Float64Array.from(indexes, (index) => countsByIndex.get(index)!);
+  return { view, groups, indexes, counts, documentCount: computeStableSum(codeCounts) };
 }
 
 /** Returns the number of documents in each group that pass `filter`, by group index. */

@@ -6,7 +6,7 @@ import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
 import { getPositionsByCode } from '../counts/tables.ts';
 import { getMatchingPositions } from '../documents/document-filter.ts';
-import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import type { SharedContext } from '../runtime/corpus-reader.ts';
 import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { loadGroupIndex, type GroupIndex } from './group-index.ts';
 import type { Group } from './group.ts';
@@ -25,6 +25,23 @@ const members = defineDerivedValue<GroupingRecord, SparseTable>({
   compute: async (shared, grouping) => {
     const byCode = await getPositionsByCode(shared, grouping);
     return grouping.isMultiLabel ? (await loadGroupIndex(shared, grouping)).expandToGroupRows(shared, byCode) : byCode;
+  },
+});
+
+/** The code of each position, which is 0 for no group. */
+export const codesByPosition = defineDerivedValue<GroupingRecord, Int32Array>({
+  name: 'codes-by-position',
+  getKey: ({ number }) => number,
+  getInputs: ({ number }) => ({ groupings: [number], documents: true }),
+  getByteSize: ({ byteLength }) => byteLength,
+  estimatePeakBytes: (_, { documentCount }) => LOAD_BYTES_PER_DOCUMENT * documentCount,
+  compute: async (shared, grouping) => {
+    const { rowCount, offsets, columns } = await getPositionsByCode(shared, grouping);
+    const codes = new Int32Array(shared.corpus.nextPosition);
+    for (let code = 0; code < rowCount; code++) {
+      for (let offset = offsets[code]; offset < offsets[code + 1]; offset++) codes[columns[offset]] = code;
+    }
+    return codes;
   },
 });
 
@@ -51,13 +68,10 @@ export function sampleGroup(group: Group, size: number, seed: number): Promise<n
 }
 
 /** Returns the index of each document's group by position, or −1 for a document with none or several. */
-export async function loadGroupIndexByPosition(reader: CorpusReader, groups: GroupIndex): Promise<Int32Array> {
-  const { rowCount, offsets, columns } = await getPositionsByCode(reader, groups.grouping);
-  const indexes = new Int32Array(reader.corpus.nextPosition).fill(-1);
-  for (let code = 0; code < rowCount; code++) {
-    const groupIndex = groups.indexByCode[code];
-    for (let offset = offsets[code]; offset < offsets[code + 1]; offset++) indexes[columns[offset]] = groupIndex;
-  }
+export async function loadGroupIndexByPosition(shared: SharedContext, groups: GroupIndex): Promise<Int32Array> {
+  const { grouping, indexByCode } = groups;
+  const indexes = (await codesByPosition.get(shared, grouping)).slice();
+  for (let position = 0; position < indexes.length; position++) indexes[position] = indexByCode[indexes[position]];
   return indexes;
 }
 
