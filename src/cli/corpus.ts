@@ -17,7 +17,7 @@ export type CorpusOutline = CorpusOutlineFragment;
 type GroupingOutline = CorpusOutline['groupings'][number];
 
 const MAX_LISTED_NAMES = 20;
-const GROUPING_NOUNS = { LabelScheme: 'label scheme', ClusteringRun: 'run' };
+export const GROUPING_NOUNS = { LabelScheme: 'label scheme', ClusteringRun: 'run' };
 
 export async function findCorpus(client: Client, corpus: string): Promise<CorpusOutline | null> {
   return (await client.graphql(CorpusOutlineDocument, { corpus })).corpus;

@@ -1,7 +1,7 @@
 // Converts the flags that select documents and terms to the API's filters.
 import { quoteText } from '../common/errors.ts';
 import { appendItems } from '../common/graphql-operation.ts';
-import { isUnsafeNumber } from '../common/lossless-json.ts';
+import { isUnsafeNumber, stringifyJsonLosslessly } from '../common/lossless-json.ts';
 import { countDocuments, selectUnassigned } from '../common/shared-queries.ts';
 import { formatCount } from '../common/text-format.ts';
 import type { Client } from './client.ts';
@@ -45,6 +45,13 @@ export async function resolveWhere(
     }
   }
   return filter;
+}
+
+/** Returns the flags that select documents, as they were given. */
+export function formatSelection({ where }: SelectionOptions): string {
+  const filters = where?.conditions.map(({ name, value }) => `${name}=${value}`) ?? [];
+  if (where?.filter) filters.push(stringifyJsonLosslessly(where.filter));
+  return filters.map((filter) => `--where ${filter}`).join(' ');
 }
 
 async function requireMetadataField(client: Client, corpus: CorpusOutline, name: string): Promise<void> {

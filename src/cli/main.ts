@@ -3,6 +3,7 @@ import { debuglog } from 'node:util';
 import { Command, Option } from 'commander';
 import { UserError } from '../common/errors.ts';
 import { addAnalysisCommands } from './analysis-commands.ts';
+import { addCurationCommands } from './curation-commands.ts';
 import { addImportCommands } from './import-commands.ts';
 import { addEditCommands, addExportCommands, addManagementCommands } from './management-commands.ts';
 import { printToStderr } from './terminal.ts';
@@ -24,6 +25,7 @@ export async function main(argv: string[]): Promise<void> {
   addManagementCommands(program.commandsGroup('Serve and manage:'));
   addImportCommands(program.commandsGroup('Import and edit:'));
   addEditCommands(program);
+  addCurationCommands(program.commandsGroup('Curate and undo:'));
   addAnalysisCommands(program.commandsGroup('Analyze:'));
   addExportCommands(program.commandsGroup('Export and restore:'));
 

@@ -1,7 +1,7 @@
 // Prints rows as an aligned table, CSV or JSON.
 import stringWidth from 'string-width';
 import { stringifyJsonLosslessly } from '../common/lossless-json.ts';
-import { createParamsSummarizer } from '../common/run-format.ts';
+import { createParamsSummarizer, listRunMarks, type RunFlags } from '../common/run-format.ts';
 import { truncateEnd } from '../common/text-format.ts';
 import { formatNames } from '../files/export-csv-format.ts';
 import { type CsvCell, formatCsvHeader, formatCsvRows } from '../files/write-csv.ts';
@@ -35,9 +35,27 @@ export async function printRows(format: Format, headings: readonly string[], row
   printJson(rows.map((row) => Object.fromEntries(headings.map((heading, index) => [heading, row[index]]))));
 }
 
+/** Prints what a write did: `summary` for people, or `fields` as one CSV row or one JSON object. */
+export async function printOutcome(format: Format, summary: string, fields: Record<string, Cell>): Promise<void> {
+  if (format === 'table') return printLine(summary);
+  if (format === 'json') return printJson(fields);
+  return printRows(format, Object.keys(fields), [Object.values(fields)]);
+}
+
+/** Returns the cell for a document's groups. In CSV it is encoded so that the import commands read them back. */
+export function toGroupListCell(format: Format, names: string[]): Cell {
+  return format === 'csv' ? formatNames(names, undefined) : names;
+}
+
 /** Returns the cell for a group name. In CSV it is encoded so that the import commands read back the same name. */
 export function toGroupCell(format: Format, name: string): string {
   return format === 'csv' ? formatNames([name], undefined) : name;
+}
+
+/** Returns the cell for a run's name, which a table follows by its marks. The other formats have columns for those. */
+export function toMarkedNameCell(format: Format, name: string, flags: RunFlags): string {
+  const marks = format === 'table' ? listRunMarks(flags) : [];
+  return marks.length > 0 ? `${name} (${marks.join(', ')})` : name;
 }
 
 /** Returns the cell for a document's text, which is truncated in a table. */

@@ -1,4 +1,4 @@
-// What `mislabels` and `predict` share.
+// What the commands that list documents share.
 import { collectPages } from '../common/graphql-operation.ts';
 import type { Client } from './client.ts';
 import { requireResult } from './corpus.ts';
@@ -13,7 +13,7 @@ import { type Format, toTextCell } from './output.ts';
 type Grouping = NonNullable<NonNullable<PredictionsQuery['corpus']>['grouping']>;
 type Prediction = NonNullable<Grouping['predictions']>['nodes'][number];
 
-const PAGE_SIZE = 5000;
+export const DOCUMENT_PAGE_SIZE = 5000;
 
 /** A table needs only a snippet of each document (`isSnippet`); other formats have the complete text. */
 export function toDocumentTextCell(format: Format, { text, snippet }: DocumentTextFragment): string {
@@ -26,7 +26,7 @@ export function listPredictions(
   variables: PredictionsQueryVariables,
   maxCount: number,
 ): Promise<Prediction[]> {
-  return collectPages(maxCount, PAGE_SIZE, async (paging) => {
+  return collectPages(maxCount, DOCUMENT_PAGE_SIZE, async (paging) => {
     const data = await client.graphql(PredictionsDocument, { ...variables, ...paging });
     return requireResult(data.corpus?.grouping?.predictions);
   });

@@ -52,6 +52,7 @@ export function addRunCommands(program: Command): void {
         .default('size'),
     )
     .option('--terms <n>', 'the number of keywords and terms for each cluster', parseIntegerOption, 6)
+    .addOption(shared.where)
     .addOption(shared.minDf)
     .addOption(shared.excludeStopWords)
     .addOption(shared.format)
@@ -95,6 +96,7 @@ export function addRunCommands(program: Command): void {
     .addOption(shared.against)
     .addOption(shared.runMetric)
     .addOption(shared.ascending)
+    .addOption(shared.where)
     .addOption(shared.minDf)
     .addOption(shared.excludeStopWords)
     .addOption(shared.noise)

@@ -10,6 +10,16 @@ interface RunParams {
   params: unknown;
 }
 
+export interface RunFlags {
+  isPartial?: boolean;
+  isEdited?: boolean;
+}
+
+/** Returns the words that say why a run's score is not comparable with the others. */
+export function listRunMarks({ isPartial, isEdited }: RunFlags): string[] {
+  return [...(isPartial ? ['partial'] : []), ...(isEdited ? ['edited'] : [])];
+}
+
 /** Returns the number of clusters of `run`, not counting its noise cluster. */
 export function countClusters(run: { groupCount: number; noiseCount: number }): number {
   return run.groupCount - (run.noiseCount > 0 ? 1 : 0);

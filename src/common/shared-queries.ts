@@ -10,10 +10,17 @@ export interface Leaderboard {
   entries: api.EntryFragment[];
 }
 
-type DescriptionVariables = Omit<api.GroupDescriptionsQueryVariables, 'hasPassages'> & {
-  termCount: number;
-  passageCount: number;
-};
+/** Each detail is fetched only if its count is positive, or `hasScores` is set. */
+interface DescriptionOptions {
+  corpus: string;
+  grouping: string;
+  where?: api.DocumentFilter;
+  groupOrder?: 'SIZE' | 'NAME';
+  termFilter?: api.TermFilter;
+  termCount?: number;
+  passageCount?: number;
+  hasScores?: boolean;
+}
 
 export async function countDocuments(
   client: GraphqlClient,
@@ -59,15 +66,24 @@ export async function fetchAdvantage(
   return requireResult((await client.graphql(api.AdvantageDocument, variables)).corpus?.run).advantage;
 }
 
-export function fetchGroupDescriptions(
+/** Returns the first `maxCount` groups that have a document that passes `where`. Their `size` counts those documents. */
+export async function fetchGroupDescriptions(
   client: GraphqlClient,
-  variables: DescriptionVariables,
+  options: DescriptionOptions,
   maxCount: number = Infinity,
 ): Promise<api.GroupDescriptionFragment[]> {
-  const { termCount, passageCount } = variables;
-  const hasPassages = passageCount > 0;
-  return collectPages(maxCount, getPageSize(termCount + passageCount), async (paging) => {
-    const data = await client.graphql(api.GroupDescriptionsDocument, { ...variables, hasPassages, ...paging });
+  const { where, groupOrder, termCount = 0, passageCount = 0, hasScores = false } = options;
+  const flags = { hasScores, hasWhere: where !== undefined, hasTerms: termCount > 0, hasPassages: passageCount > 0 };
+  const variables = { ...options, ...flags, termCount, passageCount };
+  const pageSize = getPageSize(termCount + passageCount);
+  const groups = await collectPages(where ? Infinity : maxCount, pageSize, async (paging) => {
+    const data = await client.graphql(api.GroupDescriptionsDocument, { ...variables, ...paging });
     return requireResult(data.corpus?.grouping).groups;
   });
+  if (!where) return groups;
+  const selected = groups
+    .map((group) => ({ ...group, size: group.selected!.totalCount }))
+    .filter(({ size }) => size > 0);
+  if (groupOrder !== 'NAME') selected.sort((left, right) => right.size - left.size);
+  return selected.slice(0, maxCount);
 }

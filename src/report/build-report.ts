@@ -1,5 +1,6 @@
 import { createBadInputError, quoteText, UserError } from '../common/errors.ts';
 import type { GraphqlClient } from '../common/graphql-operation.ts';
+import { formatCount } from '../common/text-format.ts';
 import { renderClusterCountSection } from './cluster-count-section.ts';
 import { renderClustersSection } from './clusters-section.ts';
 import { renderContingencySection } from './contingency-section.ts';
@@ -16,37 +17,51 @@ import { renderSimilaritySection } from './similarity-section.ts';
 import { renderFrequentTermsSection, renderGroupTermsSection } from './terms-section.ts';
 import { renderTrendSection } from './trend-section.ts';
 
+/** A resample of a table with thousands of groups is slow. Fewer give a wider t quantile, and a valid interval. */
+const MANY_GROUPS = { minCount: 1000, resamples: 30 };
+
 /** Builds one self-contained HTML page about a corpus, using only the public API. */
 export async function buildReport(client: GraphqlClient, options: ReportOptions): Promise<string> {
   const reader = new CorpusReader(client, options);
   const overview = await reader.fetchOverview();
-  const findGrouping = (name: string | undefined): GroupingFragment | undefined =>
-    overview.groupings.find((grouping) => grouping.name === name);
+  const findGrouping = async (name: string | undefined): Promise<GroupingFragment | undefined> => {
+    const grouping = overview.groupings.find((candidate) => candidate.name === name);
+    return grouping && reader.restrictGrouping(grouping);
+  };
+  const sections: Content[] = [options.where && (await buildSelectionNote(reader, options))];
 
   const hasRuns = overview.groupings.some(({ kind }) => kind === 'ClusteringRun');
   if (!hasRuns && options.trend !== undefined) {
     throw createBadInputError(`--trend requires a run, but ${quoteText(overview.name)} has none.`);
   }
-  const givenReference = findGrouping(options.against ?? overview.defaultScheme?.name);
+  const givenReference = await findGrouping(options.against ?? overview.defaultScheme?.name);
   const reference = givenReference && givenReference.groupCount > 1 ? givenReference : undefined;
   const ranking = hasRuns ? createRanking(await reader.fetchLeaderboard(), options.rankBy, givenReference) : undefined;
   // The leaderboard is empty if the only run is the reference.
-  const run = ranking && findGrouping(options.run ?? ranking.entries.at(0)?.run.name ?? options.against);
+  const run = ranking && (await findGrouping(options.run ?? ranking.entries.at(0)?.run.name ?? options.against));
 
-  const sections: Content[] = [];
   if (ranking && run) {
-    sections.push(await buildRunSections(reader, ranking, run, reference, findGrouping(options.trend)));
+    sections.push(await buildRunSections(reader, ranking, run, reference, await findGrouping(options.trend)));
     sections.push(await buildLeaderboardSections(reader, ranking, run, options));
     sections.push(await buildSweepSections(reader, ranking, run));
   }
   if (overview.termCount === 0) sections.push(renderOmissionNote('The corpus has no terms.'));
-  else if (reference && reference !== run) {
+  else if (reference && reference.name !== run?.name) {
     const build = async (): Promise<Content> =>
       renderGroupTermsSection(reference, await reader.fetchGroupTerms(reference.name));
     sections.push(await buildOptionalSection('Top terms', build));
   } else if (!run) sections.push(renderFrequentTermsSection(await reader.fetchFrequentTerms()));
   if (!hasRuns) sections.push(renderOmissionNote('The corpus has no clustering runs, so there is no leaderboard.'));
   return renderPage(overview, sections);
+}
+
+async function buildSelectionNote(reader: CorpusReader, { whereText }: ReportOptions): Promise<Content> {
+  const count = await reader.countSelectedDocuments();
+  if (count === 0) throw createBadInputError(`No document passes ${whereText}.`);
+  return renderOmissionNote(
+    `This page covers the ${formatCount(count, 'document')} selected by ${whereText}. `,
+    'Only a run’s numbers of clusters, noise and unassigned documents are of the whole corpus.',
+  );
 }
 
 /** Returns the message of an error that only means that one request was too expensive. Rethrows any other error. */
@@ -73,7 +88,7 @@ async function buildLeaderboardSections(
   const rows: LeaderboardRow[] = entries
     .filter((entry, index) => index < DISPLAY_LIMITS.leaderboardRuns || entry.run.name === run.name)
     .map((entry) => ({ ...entry, interval: null, isSelected: entry.run.name === run.name }));
-  const notes = ranking.reference && (await addUncertainty(reader, rows));
+  const notes = ranking.reference && (await addUncertainty(reader, rows, ranking.reference));
   const buildSettings = async (): Promise<Content> => renderSettingsSection(await reader.fetchSettings(), ranking);
   return [
     renderLeaderboardSection(rows, ranking, noise ?? 'AS_CLUSTER', notes),
@@ -82,17 +97,22 @@ async function buildLeaderboardSections(
 }
 
 /** Sets each row's `interval`, and returns the paragraph that compares the first two rows. */
-async function addUncertainty(reader: CorpusReader, rows: LeaderboardRow[]): Promise<Content> {
+async function addUncertainty(
+  reader: CorpusReader,
+  rows: LeaderboardRow[],
+  reference: GroupingFragment,
+): Promise<Content> {
+  const bootstrap = reference.groupCount > MANY_GROUPS.minCount ? { resamples: MANY_GROUPS.resamples } : {};
   const notes: Content[] = [];
   try {
-    for (const row of rows) row.interval = await reader.fetchInterval(row.run.name);
+    for (const row of rows) row.interval = await reader.fetchInterval(row.run.name, bootstrap);
   } catch (error) {
     notes.push(renderOmissionNote(`The remaining intervals are omitted. ${getLimitMessage(error)}`));
   }
   if (rows.length < 2) return notes;
   const [best, second] = rows.map(({ run }) => run.name);
   try {
-    const advantage = await reader.fetchAdvantage(best, second);
+    const advantage = await reader.fetchAdvantage(best, second, bootstrap);
     notes.push(advantage && renderAdvantage(best, second, advantage));
   } catch (error) {
     notes.push(renderOmissionNote(`The test of the best run’s lead is omitted. ${getLimitMessage(error)}`));
@@ -122,7 +142,7 @@ async function buildRunSections(
   return [
     await buildOptionalSection('Clusters', buildClusters),
     reference &&
-      reference !== run &&
+      reference.name !== run.name &&
       (await buildOptionalSection('Contingency table', () => buildContingency(reference))),
   ];
 }

@@ -2,11 +2,13 @@ import { quoteText, UserError } from '../common/errors.ts';
 import type { RunScore } from '../common/generated/operations.ts';
 import { collectPages, getPageSize, type GraphqlClient, requireResult } from '../common/graphql-operation.ts';
 import {
+  countDocuments,
   fetchAdvantage,
   fetchGroupDescriptions,
   fetchLeaderboard,
   fetchSettings,
   type Leaderboard,
+  selectUnassigned,
 } from '../common/shared-queries.ts';
 import { DISPLAY_LIMITS, MIN_REGROUPING_FRACTION } from './display-limits.ts';
 import * as api from './generated/operations.ts';
@@ -23,6 +25,9 @@ export interface ReportOptions {
   trend?: string;
   /** The number of passages for each cluster. Default: 0, so that the page contains no document text. */
   exampleCount?: number;
+  where?: api.DocumentFilter;
+  /** How the page names `where`. */
+  whereText?: string;
   termFilter?: api.TermFilter;
   noise?: api.NoisePolicy;
   /** Default: EXCLUDE. */
@@ -48,6 +53,20 @@ export class CorpusReader {
     throw new UserError('NOT_FOUND', `There is no corpus ${quoteText(this.#variables.corpus)}.`);
   }
 
+  countSelectedDocuments(): Promise<number> {
+    return countDocuments(this.#client, this.#variables.corpus, this.#variables.where);
+  }
+
+  /** Returns `grouping` with the counts of the documents that pass `where`. */
+  async restrictGrouping(grouping: api.GroupingFragment): Promise<api.GroupingFragment> {
+    const { corpus, where } = this.#variables;
+    if (!where) return grouping;
+    const groups = await fetchGroupDescriptions(this.#client, { corpus, grouping: grouping.name, where });
+    const unassignedCount = await countDocuments(this.#client, corpus, selectUnassigned(where, grouping.name));
+    const documentCount = (await this.countSelectedDocuments()) - unassignedCount;
+    return { ...grouping, groupCount: groups.length, documentCount, unassignedCount };
+  }
+
   fetchLeaderboard(): Promise<Leaderboard> {
     return fetchLeaderboard(this.#client, this.#variables);
   }
@@ -56,13 +75,13 @@ export class CorpusReader {
     return fetchSettings(this.#client, this.#variables, DISPLAY_LIMITS.settings);
   }
 
-  async fetchInterval(run: string): Promise<api.IntervalFragment | null> {
-    const data = await this.#client.graphql(api.IntervalDocument, { ...this.#variables, run });
+  async fetchInterval(run: string, bootstrap: api.BootstrapInput): Promise<api.IntervalFragment | null> {
+    const data = await this.#client.graphql(api.IntervalDocument, { ...this.#variables, run, bootstrap });
     return requireResult(data.corpus?.run?.compare).confidenceInterval;
   }
 
-  fetchAdvantage(run: string, over: string): Promise<api.AdvantageFragment | null> {
-    return fetchAdvantage(this.#client, { ...this.#variables, run, over });
+  fetchAdvantage(run: string, over: string, bootstrap: api.BootstrapInput): Promise<api.AdvantageFragment | null> {
+    return fetchAdvantage(this.#client, { ...this.#variables, run, over, bootstrap });
   }
 
   /** Fetches one more split and merge than are displayed, so that the page can tell whether it omits any. */
@@ -90,17 +109,18 @@ export class CorpusReader {
   }
 
   /** Fetches the labels of `scheme` in name order, each with its documents' distribution over the clusters of `run`. */
-  fetchPeriods(scheme: string, run: api.GroupingFragment): Promise<api.PeriodFragment[]> {
+  async fetchPeriods(scheme: string, run: api.GroupingFragment): Promise<api.PeriodFragment[]> {
     const variables = { ...this.#variables, scheme, run: run.name, clusterCount: run.groupCount };
-    return collectPages(Infinity, getPageSize(run.groupCount), async (paging) => {
+    const periods = await collectPages(Infinity, getPageSize(run.groupCount), async (paging) => {
       const data = await this.#client.graphql(api.TrendDocument, { ...variables, ...paging });
       return requireResult(data.corpus?.grouping).groups;
     });
+    return periods.filter(({ distribution }) => !variables.where || distribution?.documentCount);
   }
 
   fetchGroupTerms(grouping: string): Promise<api.GroupDescriptionFragment[]> {
-    const details = { termCount: DISPLAY_LIMITS.termsPerGroup, hasScores: false, passageCount: 0 };
-    return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, ...details }, DISPLAY_LIMITS.labels);
+    const { labels, termsPerGroup: termCount } = DISPLAY_LIMITS;
+    return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, termCount }, labels);
   }
 
   async fetchFrequentTerms(): Promise<api.FrequentTermFragment[]> {

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { formatParams } from '../common/run-format.ts';
+import { formatParams, listRunMarks, type RunFlags } from '../common/run-format.ts';
 import type { GroupingFragment } from './generated/operations.ts';
 import { html, type Html, replaceControlCharacters } from './html.ts';
 
@@ -42,6 +42,10 @@ export function renderName(name: string): Html {
   // Browsers do not break a line at an underscore, which separates the words of many labels.
   const words = truncateMiddle(name, 48).split(/(?<=_)/);
   return html`<bdi title="${name}">${words.map((word, index) => [index > 0 && html`<wbr />`, word])}</bdi>`;
+}
+
+export function renderRunMarks(flags: RunFlags): Html[] {
+  return listRunMarks(flags).map((mark) => html` <span class="mark">${mark}</span>`);
 }
 
 /** Renders the algorithm of a run or setting and the `summary` of its params, with all params as the tooltip. */

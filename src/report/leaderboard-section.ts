@@ -3,14 +3,13 @@ import { countClusters, createParamsSummarizer } from '../common/run-format.ts';
 import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { ACCENT_COLOR, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
-import { formatDecimal, renderName, renderParams } from './format.ts';
+import { formatDecimal, renderName, renderParams, renderRunMarks } from './format.ts';
 import type {
   AdvantageFragment,
   EntryFragment,
   GroupingFragment,
   IntervalFragment,
   NoisePolicy,
-  RunFragment,
 } from './generated/operations.ts';
 import {
   type Content,
@@ -78,9 +77,11 @@ export function renderAdvantage(best: string, second: string, { documentCount, d
 }
 
 /** Runs often share their notes, so each distinct text is one of `footnotes`. */
-function renderRunName({ name, tags, notes }: RunFragment, footnotes: string[]): Content {
+function renderRunName({ run }: EntryFragment, footnotes: string[]): Content {
+  const { name, tags, notes } = run;
   return [
     renderName(name),
+    renderRunMarks(run),
     notes && html` <span class="note-reference">[${footnotes.indexOf(notes) + 1}]</span>`,
     tags.map((tag) => html` <span class="tag">${tag}</span>`),
   ];
@@ -118,6 +119,8 @@ export function renderLeaderboardSection(
       hasReference && 'The intervals come from resampling the documents, so they omit the variance between seeds. ',
       hasPartialCoverage && 'Coverage is the fraction of the reference’s documents that a score is computed on. ',
       hasUnassigned && 'Unassigned counts the documents that a run lacks. ',
+      runs.some(({ isEdited }) => isEdited) &&
+        'An edited run was changed after it was stored, so it is not its algorithm’s output. ',
       hasReference && hasNoise && NOISE_EXPLANATIONS[noise],
     ),
     renderTable(
@@ -125,7 +128,7 @@ export function renderLeaderboardSection(
       rows,
       [
         { heading: 'Rank', renderCell: ({ rank }) => rank },
-        { heading: 'Run', type: 'text', renderCell: ({ run }) => renderRunName(run, footnotes) },
+        { heading: 'Run', type: 'text', renderCell: (row) => renderRunName(row, footnotes) },
         runs.some(({ algorithm, params }) => algorithm || params) && {
           heading: 'Params',
           type: 'text',

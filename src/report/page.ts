@@ -40,6 +40,7 @@ const STYLE = new Html(`<style>
   .clusters td:nth-child(6) > bdi, .term { font-weight: 400 }
   .params { color: #525c6b; font-size: 13px; overflow-wrap: anywhere }
   .tag { padding: 0 6px; border-radius: 8px; background: #d5dce6; font-size: 12px }
+  .mark { padding: 0 6px; border-radius: 8px; background: #fbe3b5; font-size: 12px }
   .note-reference { color: #525c6b; font-size: 12px }
   .footnote { margin: 0 0 4px; font-size: 13px }
   .meter { display: inline-block; width: 48px; height: 8px; background: #e1e6ed }

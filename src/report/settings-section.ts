@@ -1,6 +1,6 @@
 import { createParamsSummarizer } from '../common/run-format.ts';
 import { formatInteger } from '../common/text-format.ts';
-import { formatDecimal, renderName, renderParams } from './format.ts';
+import { formatDecimal, renderName, renderParams, renderRunMarks } from './format.ts';
 import type { SettingFragment } from './generated/operations.ts';
 import { type Content, html, renderOmissionNote, renderParagraph, renderSection, renderTable } from './html.ts';
 import type { Ranking } from './ranking.ts';
@@ -10,10 +10,12 @@ export function renderSettingsSection(settings: SettingFragment[], { entries }: 
   if (settings.every(({ runs }) => runs.length === 1)) return null;
   const summarizeParams = createParamsSummarizer(settings);
   const shownRunCount = settings.reduce((sum, { runs }) => sum + runs.length, 0);
-  const renderSetting = (setting: SettingFragment): Content =>
+  const renderSetting = (setting: SettingFragment): Content => [
     setting.algorithm || setting.params
       ? renderParams(setting, summarizeParams(setting))
-      : renderName(setting.runs[0].name);
+      : renderName(setting.runs[0].name),
+    renderRunMarks(setting.runs[0]),
+  ];
   return renderSection(
     'Settings',
     renderParagraph(

@@ -79,9 +79,9 @@ describe('leaderboard with labels', () => {
   test('shows coverage, unassigned documents, params, and the cluster count without noise', async () => {
     const csv = await expectSuccess('leaderboard pets --metric vMeasure --beta 2 --noise exclude --format csv');
     expect(csv.split('\n')).toEqual([
-      '\ufeffrank,run,vMeasure,coverage,noiseRatio,clusters,unassigned,params',
-      '1,perfect,1,1,0,2,0,"{""k"":2}"',
-      `2,noisy,0,0.5,${1 / 3},1,1,`,
+      '\ufeffrank,run,vMeasure,coverage,noiseRatio,clusters,unassigned,params,isEdited',
+      '1,perfect,1,1,0,2,0,"{""k"":2}",false',
+      `2,noisy,0,0.5,${1 / 3},1,1,,false`,
       '',
     ]);
   });

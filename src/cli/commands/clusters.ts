@@ -2,11 +2,17 @@ import { quoteText } from '../../common/errors.ts';
 import { fetchGroupDescriptions } from '../../common/shared-queries.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, resolveGrouping } from '../corpus.ts';
-import { printExcludedCount, type TermFilterOptions, toTermFilter } from '../filters.ts';
+import {
+  printExcludedCount,
+  resolveWhere,
+  type SelectionOptions,
+  type TermFilterOptions,
+  toTermFilter,
+} from '../filters.ts';
 import { type Format, printColumns, toGroupCell, toTextCell } from '../output.ts';
 import { printToStderr } from '../terminal.ts';
 
-interface ClustersOptions extends TermFilterOptions {
+interface ClustersOptions extends SelectionOptions, TermFilterOptions {
   run?: string;
   by?: string;
   sort: 'size' | 'name' | 'gain';
@@ -18,9 +24,11 @@ export async function printClusters(client: Client, corpusName: string, options:
   const { sort, format } = options;
   const corpus = await requireCorpus(client, corpusName);
   const run = resolveGrouping(corpus, options.run ?? options.by, '--run or --by').name;
+  const where = await resolveWhere(client, corpus, options);
   const clusters = await fetchGroupDescriptions(client, {
     corpus: corpusName,
     grouping: run,
+    where,
     groupOrder: sort === 'name' ? 'NAME' : 'SIZE',
     termCount: options.terms,
     termFilter: toTermFilter(options),
@@ -31,7 +39,7 @@ export async function printClusters(client: Client, corpusName: string, options:
     clusters.sort((a, b) => (a.likelihoodGain ?? -Number.MAX_VALUE) - (b.likelihoodGain ?? -Number.MAX_VALUE));
   }
 
-  await printExcludedCount(client, corpus, run, undefined);
+  await printExcludedCount(client, corpus, run, where);
   const noise = clusters.find(({ isNoise }) => isNoise);
   if (noise) printToStderr(`Cluster ${quoteText(noise.name)} is noise.`);
   await printColumns(format, clusters, {

@@ -12,7 +12,7 @@ import type {
   MultiLabelPolicy,
   NoisePolicy,
 } from '../generated/operations.ts';
-import { createParamsColumn, type Format, printColumns } from '../output.ts';
+import { createParamsColumn, type Format, printColumns, toMarkedNameCell } from '../output.ts';
 import { getScoreHeading, isAgreementMetric, parseRanking, type RankingOptions } from '../run-ranking.ts';
 import { printToStderr } from '../terminal.ts';
 
@@ -52,7 +52,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
   );
   await printColumns(format, entries, {
     rank: ({ rank }) => rank,
-    run: ({ run }) => run.name,
+    run: ({ run }) => toMarkedNameCell(format, run.name, run),
     [heading]: ({ score }) => score,
     coverage: ({ coverage }) => coverage,
     noiseRatio: ({ noiseRatio }) => noiseRatio,
@@ -65,6 +65,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
     }),
     unassigned: ({ run }) => run.unassignedCount,
     params: ({ run }) => getParamsCell(run),
+    ...(format !== 'table' && { isEdited: ({ run }) => run.isEdited }),
   });
 }
 
@@ -91,7 +92,8 @@ async function printSettings(
     standardDeviation: ({ standardDeviation }) => standardDeviation,
     stability: ({ stability }) => stability,
     unassigned: ({ runs }) => Math.max(...listEntries(runs).map(({ run }) => run.unassignedCount)),
-    bestRun: ({ runs }) => listEntries(runs)[0].run.name,
+    bestRun: ({ runs }) => toMarkedNameCell(format, listEntries(runs)[0].run.name, runs[0]),
+    ...(format !== 'table' && { isEdited: ({ runs }) => runs[0].isEdited }),
   });
 }
 

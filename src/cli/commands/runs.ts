@@ -3,7 +3,7 @@ import { countClusters } from '../../common/run-format.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, requireResult } from '../corpus.ts';
 import { RunsDocument } from '../generated/operations.ts';
-import { createParamsColumn, type Format, printColumns } from '../output.ts';
+import { createParamsColumn, type Format, printColumns, toMarkedNameCell } from '../output.ts';
 
 export async function listRuns(client: Client, corpus: string, { format }: { format: Format }): Promise<void> {
   await requireCorpus(client, corpus);
@@ -11,7 +11,7 @@ export async function listRuns(client: Client, corpus: string, { format }: { for
     return requireResult((await client.graphql(RunsDocument, { corpus, ...paging })).corpus).runs;
   });
   await printColumns(format, runs, {
-    run: ({ name }) => name,
+    run: ({ name, isEdited }) => toMarkedNameCell(format, name, { isEdited }),
     clusters: countClusters,
     documents: ({ documentCount }) => documentCount,
     noise: ({ noiseCount }) => noiseCount,
@@ -21,5 +21,6 @@ export async function listRuns(client: Client, corpus: string, { format }: { for
     params: createParamsColumn(format, runs),
     tags: ({ tags }) => tags,
     metrics: ({ metrics }) => metrics as object | null,
+    ...(format !== 'table' && { isEdited: ({ isEdited }) => isEdited }),
   });
 }
