@@ -12,7 +12,7 @@ const REVISIONS_PER_STORED_COUNT = 100;
 interface CountDeclaration<Args, T> extends ValueDeclaration<Args, T> {
   /** The approximate number of array elements that `count` reads. */
   readonly estimateWork: (reader: CorpusReader, args: Args) => number;
-  /** See `CountEngine.selectCountStore`. */
+  /** See `CountStore.shouldStore`. */
   readonly isLongLived?: (args: Args) => boolean;
   readonly count: (shared: SharedContext, args: Args) => Promise<T>;
   /** Returns undefined if it cannot derive the count from `base`. */
@@ -30,10 +30,10 @@ export interface UpdateBase<T> {
 export function defineCount<Args, T>(declaration: CountDeclaration<Args, T>): DerivedValue<Args, T> {
   const { name, getKey, getInputs, getByteSize, estimateWork, isLongLived, count, update } = declaration;
   const compute = async (shared: SharedContext, args: Args, previous: CacheEntry<T> | undefined): Promise<T> => {
-    const { corpus, countEngine, store } = shared;
+    const { corpus, countStore, store } = shared;
     const [key, inputs, work] = [`${name}/${getKey(args, shared)}`, getInputs(args), estimateWork(shared, args)];
-    const countStore = countEngine.selectCountStore(work, isLongLived?.(args) ?? false);
-    const stored = previous ? undefined : await countStore?.load(store, key);
+    const isStored = countStore.shouldStore(work, isLongLived?.(args) ?? false);
+    const stored = isStored && !previous ? await countStore.load(store, key) : undefined;
     if (stored && stored.revision >= shared.getVersion(inputs)) return stored.value as T;
 
     const base =
@@ -47,7 +47,7 @@ export function defineCount<Args, T>(declaration: CountDeclaration<Args, T>): De
     const value = updated ?? (await count(shared, args));
     const isStoreDue = !updated || getStoragePeriod(corpus.revision) > getStoragePeriod(base.corpus.revision);
     // Reading a count that is large for its work is no faster than recounting.
-    if (isStoreDue && getByteSize(value) < 8 * work) countStore?.save(corpus, key, value);
+    if (isStored && isStoreDue && getByteSize(value) < 8 * work) countStore.save(corpus, key, value);
     return value;
   };
   return defineDerivedValue({ ...declaration, compute });
@@ -64,7 +64,7 @@ async function applyIncrementalUpdate<T>(
   base: Omit<CacheEntry<T>, 'version'>,
   update: (base: UpdateBase<T>) => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  const { corpus, countEngine, store } = shared;
+  const { corpus, countStore, store } = shared;
   const revision = base.validAt;
   const isAhead = revision > corpus.revision;
   const otherCorpus = isAhead || revision === base.corpus.revision ? base.corpus : corpus;
@@ -73,8 +73,7 @@ async function applyIncrementalUpdate<T>(
     isAhead ? getChangedPositions(other, corpus.revision, inputs) : getChangedPositions(store, revision, inputs);
 
   const changed = await findChanged();
-  if (!changed || changed.length > Math.ceil(countEngine.maxIncrementalFraction * corpus.documentCount))
-    return undefined;
+  if (!changed || !countStore.shouldUpdate(changed.length, corpus.documentCount)) return undefined;
   if (changed.length === 0) return base.value;
   const value = await update({ value: base.value, other, changed });
   // An earlier `revision` has no lease. Garbage collection clears the change log before it deletes rows, so an intact

@@ -50,8 +50,8 @@ export async function* iteratePairCells(
   using shared = reader.openSharedContext(reader.signal);
   const { corpus, countEngine, limits, signal, store } = shared;
   const isCached = batches.reduce((sum, { others }) => sum + others.length, 0) <= MAX_CACHED_PAIRS;
-  // PostgreSQL gains nothing from a single batch, whereas its single counts are stored and updated incrementally.
-  const isBatched = batches.length > 1 || !countEngine.selectCountStore(2 * corpus.documentCount, false);
+  // Only a table that is counted singly is stored and updated incrementally, which gains more than one batch does.
+  const isBatched = batches.length > 1 || !shared.countStore.shouldStore(2 * corpus.documentCount, false);
 
   const missing: GroupingBatch[] = [];
   for (const { first, others } of batches) {

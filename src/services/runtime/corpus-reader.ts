@@ -3,6 +3,7 @@ import type { Limits } from '../../common/limits.ts';
 import type { CorpusRecord } from '../../store/catalog.ts';
 import type { CountDependencies } from '../../store/change-log.ts';
 import type { CountEngine } from '../../store/counting/count-engine.ts';
+import type { CountStore } from '../../store/counting/count-store.ts';
 import type { Database } from '../../store/database.ts';
 import type { Limiter, ReadContext } from '../../store/read-context.ts';
 import type { Cache } from './cache.ts';
@@ -13,6 +14,7 @@ import type { WorkerPool } from './worker-pool.ts';
 export interface ReadServices {
   readonly database: Database;
   readonly countEngine: CountEngine;
+  readonly countStore: CountStore;
   readonly cache: Cache;
   readonly snapshots: SnapshotRegistry;
   readonly workers: WorkerPool;
@@ -92,9 +94,11 @@ export class CorpusReader implements Disposable {
  */
 export class SharedContext extends CorpusReader {
   readonly countEngine: CountEngine;
+  readonly countStore: CountStore;
 
   constructor(services: ReadServices, snapshot: Snapshot, signal: AbortSignal, limiter: Limiter) {
     super(services, snapshot, signal, limiter);
     this.countEngine = services.countEngine;
+    this.countStore = services.countStore;
   }
 }

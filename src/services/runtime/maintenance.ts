@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import type { CountEngine } from '../../store/counting/count-engine.ts';
+import type { CountStore } from '../../store/counting/count-store.ts';
 import type { Database, Query } from '../../store/database.ts';
 import { vacuumIfDue } from '../../store/embedded/vacuum.ts';
 import {
@@ -19,6 +20,7 @@ const CLOSE_TIMEOUT_MS = 5000;
 export interface MaintenanceDependencies {
   readonly database: Database;
   readonly countEngine: CountEngine;
+  readonly countStore: CountStore;
   readonly snapshots: SnapshotRegistry;
   readonly writerLocks: WriterLocks;
   readonly log: Logger;
@@ -52,7 +54,7 @@ export class Maintenance {
   async close(): Promise<void> {
     clearInterval(this.#timer);
     this.#closeDeadline = performance.now() + CLOSE_TIMEOUT_MS;
-    await this.#enqueue(() => (this.#isEmbedded ? this.#runMaintenance() : this.#maintainCountEngine()));
+    await this.#enqueue(() => (this.#isEmbedded ? this.#runMaintenance() : this.#maintainCounts()));
   }
 
   get #isEmbedded(): boolean {
@@ -72,13 +74,14 @@ export class Maintenance {
       this.markDirty();
       await this.#collectCorpus(corpus).catch(this.#logFailure);
     }
-    await this.#maintainCountEngine().catch(this.#logFailure);
+    await this.#maintainCounts().catch(this.#logFailure);
     if (mayHaveGarbage && this.#isEmbedded) await vacuumIfDue(this.#query);
   }
 
-  #maintainCountEngine(): Promise<void> {
-    const { countEngine, snapshots } = this.#dependencies;
-    return countEngine.runMaintenance((corpusId) => snapshots.getOldestRevisionInUse(corpusId));
+  async #maintainCounts(): Promise<void> {
+    const { countEngine, countStore, snapshots } = this.#dependencies;
+    await countEngine.runMaintenance((corpusId) => snapshots.getOldestRevisionInUse(corpusId));
+    await countStore.flush();
   }
 
   async #collectCorpus(corpus: GarbageCollectionCandidate): Promise<void> {

@@ -3,7 +3,8 @@ import type { Limits } from '../../common/limits.ts';
 import type { Settings } from '../../common/settings.ts';
 import { pingDatabase } from '../../store/catalog.ts';
 import type { CountEngine } from '../../store/counting/count-engine.ts';
-import { openCountEngine } from '../../store/counting/open-count-engine.ts';
+import type { CountStore } from '../../store/counting/count-store.ts';
+import { openCountEngine, openCountStore } from '../../store/counting/open-count-engine.ts';
 import type { Database } from '../../store/database.ts';
 import { openDatabase } from '../../store/open-database.ts';
 import { Cache } from './cache.ts';
@@ -17,6 +18,7 @@ import { WriterLocks } from './writer-locks.ts';
 export class Runtime {
   readonly database: Database;
   readonly countEngine: CountEngine;
+  readonly countStore: CountStore;
   readonly limits: Limits;
   readonly log: Logger;
   readonly cache: Cache;
@@ -26,9 +28,11 @@ export class Runtime {
   readonly workers: WorkerPool = new WorkerPool();
   readonly maintenance: Maintenance;
 
-  private constructor(database: Database, countEngine: CountEngine, limits: Limits, log: Logger) {
+  private constructor(database: Database, countEngine: CountEngine, settings: Settings, log: Logger) {
+    const { limits } = settings;
     this.database = database;
     this.countEngine = countEngine;
+    this.countStore = openCountStore(database, settings);
     this.limits = limits;
     this.log = log;
     this.cache = new Cache(limits.cacheBytes);
@@ -40,7 +44,7 @@ export class Runtime {
 
   static async open(settings: Settings, log: Logger): Promise<Runtime> {
     const database = await openDatabase(settings, log);
-    return new Runtime(database, await openCountEngine(database, settings, log), settings.limits, log);
+    return new Runtime(database, await openCountEngine(database, settings, log), settings, log);
   }
 
   ping(): Promise<void> {

@@ -1,7 +1,7 @@
 // The interface through which the services count. Every method is a SQL aggregate or scan over one corpus revision.
 import type { PositionList } from '../../collections/position-list.ts';
 import type { Cells } from '../../collections/sparse-table.ts';
-import type { CatalogEntry, GroupingRecord, RevisionRef } from '../catalog.ts';
+import type { CatalogEntry, GroupingRecord } from '../catalog.ts';
 import type { ReadContext, RevisionLease } from '../read-context.ts';
 
 /** A many-to-many relation: a document with the code `codes[i]` is counted in row `rows[i]`. */
@@ -78,23 +78,8 @@ export interface CountFeed {
   abort(): Promise<void>;
 }
 
-/** Counts that are kept across restarts. */
-export interface CountStore {
-  /** Returns the latest value for `key` whose revision is that of `context` or a proven ancestor of it. */
-  load(context: ReadContext, key: string): Promise<(RevisionRef & { value: unknown }) | undefined>;
-  /** The next `runMaintenance` writes `value`, which must not be modified. */
-  save(corpus: RevisionRef & { id: number }, key: string, value: unknown): void;
-}
-
 /** Where a method takes `within`, it reads only those documents. The parts that it yields must be summed. */
 export interface CountEngine {
-  /** If a larger fraction of the documents has changed, a recount is faster than an incremental update. */
-  readonly maxIncrementalFraction: number;
-  /**
-   * Returns the store for a count that reads about `work` array elements, unless a recount is fast enough. A long-lived
-   * count is likely to be the first that is requested after a restart.
-   */
-  selectCountStore(work: number, isLongLived: boolean): CountStore | undefined;
   /** Codes × terms. */
   countTerms(context: ReadContext, spec: TermCountSpec, within?: PositionList): AsyncIterable<Cells>;
   /** Records of one nonzero code for each grouping, followed by the number of documents with those codes. */

@@ -9,7 +9,6 @@ import { getMaxCellCount } from '../cell-limit.ts';
 import type {
   CountEngine,
   CountFeed,
-  CountStore,
   GroupingShape,
   PairBatch,
   PairBatchCounts,
@@ -33,8 +32,6 @@ type Query<T> = (scan: queries.Scan) => Promise<T>;
  * statement that fails, and less work than `minWork`, for which loading or updating the copy is not worth the time.
  */
 export class DuckDbEngine implements CountEngine {
-  /** An update may have to count the old documents in PostgreSQL, at about 25 times the cost of each. */
-  readonly maxIncrementalFraction: number = 1 / 50;
   readonly #copies: CopyRegistry;
   readonly #fallback: CountEngine;
   readonly #minWork: number;
@@ -43,11 +40,6 @@ export class DuckDbEngine implements CountEngine {
     this.#copies = copies;
     this.#fallback = fallback;
     this.#minWork = minWork;
-  }
-
-  /** A stored count saves a one-shot command from loading DuckDB. For other counts, storing costs too much. */
-  selectCountStore(work: number, isLongLived: boolean): CountStore | undefined {
-    return isLongLived ? this.#fallback.selectCountStore(work, isLongLived) : undefined;
   }
 
   async *countTerms(context: ReadContext, spec: TermCountSpec, within?: PositionList): AsyncGenerator<Cells> {
@@ -143,7 +135,6 @@ export class DuckDbEngine implements CountEngine {
 
   async runMaintenance(getOldestRevision: (corpusId: number) => number | undefined): Promise<void> {
     await this.#copies.collectGarbage(getOldestRevision);
-    await this.#fallback.runMaintenance(getOldestRevision);
   }
 
   getMemoryUsage(): Promise<{ memoryBytes: number; spilledBytes: number }> {

@@ -3,29 +3,49 @@ import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { constants, zstdCompress, zstdDecompress } from 'node:zlib';
-import type { RevisionRef } from '../../catalog.ts';
-import { isAncestorRevision } from '../../change-log.ts';
-import type { Database } from '../../database.ts';
-import { runQuery, type ReadContext } from '../../read-context.ts';
-import { sql, type Sql } from '../../sql.ts';
-import type { CountStore } from '../count-engine.ts';
+import type { RevisionRef } from '../catalog.ts';
+import { isAncestorRevision } from '../change-log.ts';
+import type { Database } from '../database.ts';
+import { runQuery, type ReadContext } from '../read-context.ts';
+import { sql, type Sql } from '../sql.ts';
 
 /** Part of each stored key. Increment it when the shape or meaning of a stored value changes. */
 const FORMAT_VERSION = 2;
 const PART_BYTES = 2 ** 21;
 const ZSTD_PARAMETERS = { [constants.ZSTD_c_compressionLevel]: 1, [constants.ZSTD_c_checksumFlag]: 1 };
+/** About 50 ms of counting in PostgreSQL. */
+const MIN_STORED_WORK = 200_000;
 
-export class PostgresCountStore implements CountStore {
+/** When reusing an earlier count is faster than counting again. */
+export interface ReusePolicy {
+  readonly storesOnlyLongLived: boolean;
+  /** If a larger fraction of the documents has changed, a recount is faster than an incremental update. */
+  readonly maxIncrementalFraction: number;
+}
+
+export class CountStore {
   readonly #database: Database;
   readonly #maxBytes: number;
+  readonly #policy: ReusePolicy;
   readonly #pendingWrites: Map<string, () => Promise<void>> = new Map();
   #isTrimDue: boolean = true;
 
-  constructor(database: Database, maxBytes: number) {
+  constructor(database: Database, maxBytes: number, policy: ReusePolicy) {
     this.#database = database;
     this.#maxBytes = maxBytes;
+    this.#policy = policy;
   }
 
+  /** The count reads about `work` array elements. A long-lived one is likely to be the first needed after a restart. */
+  shouldStore(work: number, isLongLived: boolean): boolean {
+    return work >= MIN_STORED_WORK && (isLongLived || !this.#policy.storesOnlyLongLived);
+  }
+
+  shouldUpdate(changedCount: number, documentCount: number): boolean {
+    return changedCount <= Math.ceil(this.#policy.maxIncrementalFraction * documentCount);
+  }
+
+  /** The next `flush` writes `value`, which must not be modified. */
   save(corpus: RevisionRef & { id: number }, key: string, value: unknown): void {
     this.#pendingWrites.set(`${corpus.id}/${key}`, () => this.#write(corpus, key, value));
   }
@@ -58,6 +78,7 @@ export class PostgresCountStore implements CountStore {
     }
   }
 
+  /** Returns the latest value for `key` whose revision is that of `context` or a proven ancestor of it. */
   async load(context: ReadContext, key: string): Promise<(RevisionRef & { value: unknown }) | undefined> {
     const hasKey = sql`corpus_id = ${context.corpus.id} AND key = ${hashKey(key)}`;
     const [latest] = await runQuery<(RevisionRef & { partCount: number }) | undefined>(
