@@ -1,7 +1,7 @@
 // Ranking runs without a reference.
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { randomInt, randomLcg } from 'd3-random';
-import { RUN_METRICS } from '../../src/services/comparisons/run-metrics.ts';
+import { RUN_METRICS } from '../../src/metrics/groupings/run-metrics.ts';
 import { computeNaiveComparison, rankNaively } from '../reference/agreement.ts';
 import { useServer } from '../support/use-server.ts';
 import { createCorpusWithRuns, expectCloseTo } from './agreement-corpus.ts';

@@ -32,7 +32,12 @@ import {
   getRegroupings,
   listSuspectedMislabels,
 } from '../../services/comparisons/drill-down.ts';
-import { getEntryCoverage, listLeaderboardEntries, scoreListedRuns } from '../../services/comparisons/leaderboard.ts';
+import {
+  getEntryCoverage,
+  getRunSeparability,
+  listLeaderboardEntries,
+  scoreListedRuns,
+} from '../../services/comparisons/leaderboard.ts';
 import { listSettings } from '../../services/comparisons/settings.ts';
 import { computeSimilarityMatrix } from '../../services/comparisons/similarity.ts';
 import { estimateAdvantage, estimateConfidenceInterval } from '../../services/comparisons/uncertainty.ts';
@@ -173,6 +178,7 @@ export const comparisonResolvers: Resolvers = {
   LeaderboardEntry: {
     run: ({ scoredRuns, run }) => toGroupingModel(scoredRuns.view, run),
     coverage: getEntryCoverage,
+    separability: ({ scoredRuns, index }) => getRunSeparability(scoredRuns, index),
     // A run compared with itself gives its own noise ratio.
     noiseRatio: ({ scoredRuns: { view, reference, scope }, run }) => getNoiseRatio(view, reference ?? run, run, scope),
     comparison: ({ scoredRuns: { view, reference, scope }, run }) =>
@@ -181,6 +187,7 @@ export const comparisonResolvers: Resolvers = {
 
   Setting: {
     runs: ({ view, runs }) => runs.map((run) => toGroupingModel(view, run)),
+    meanSeparability: ({ getMeanSeparability }) => getMeanSeparability(),
     stability: ({ getStability }) => getStability(),
   },
 

@@ -14,9 +14,12 @@ import { getGroupPositions, sampleGroup } from '../../services/groupings/group-d
 import { getGroupIndex, toGroup } from '../../services/groupings/group.ts';
 import { requireGroupingOrDefault } from '../../services/groupings/grouping-lookup.ts';
 import { getCoherence } from '../../services/review/coherence.ts';
+import { findCounterpart, getCounterpartSimilarity } from '../../services/review/counterparts.ts';
 import { getLikelihoodGain } from '../../services/review/likelihood-gain.ts';
 import { getNearestGroups } from '../../services/review/nearest-groups.ts';
 import { listPredictions, listRepresentativeDocuments } from '../../services/review/predictions.ts';
+import { getQuality } from '../../services/review/quality.ts';
+import { listShifts } from '../../services/review/shifts.ts';
 import { getDivergence, listContributions } from '../../services/terms/divergence.ts';
 import { listGroupTerms } from '../../services/terms/rankings.ts';
 import type { TermScope } from '../../services/terms/term-scope.ts';
@@ -53,11 +56,16 @@ const groupingFields = {
     );
   },
   likelihoodGain: async (grouping, { where, unit }) => getLikelihoodGain(await resolveScope(grouping, where), unit),
+  separability: async (grouping, { where }) =>
+    (await getQuality(grouping.view, grouping, await resolveFilter(grouping.view, where))).separability,
+  quality: async (grouping, { where }) =>
+    (await getQuality(grouping.view, grouping, await resolveFilter(grouping.view, where))).quality,
+  shifts: (grouping, args) => listShifts(grouping.view, grouping, args),
   coherence: async (grouping, { where, topTerms }) => getCoherence(await resolveScope(grouping, where), topTerms),
   predictions: async (grouping, args) => {
     const range = getPageRange(args);
     const filter = await resolveFilter(grouping.view, args.where);
-    return createRankedPage(await listPredictions(grouping.view, grouping, args.subset, filter, range), range);
+    return createRankedPage(await listPredictions(grouping.view, grouping, args, filter, range), range);
   },
 } satisfies LabelSchemeResolvers;
 
@@ -102,13 +110,20 @@ export const groupingResolvers: Resolvers = {
       return getGroupDistribution(group, grouping, await resolveFilter(view, where));
     },
     divergence: getDivergence,
-    likelihoodGain: async ({ view, grouping, index }, { unit }) =>
-      getLikelihoodGain(await getTermScope(view, grouping, Filter.NONE), unit, index),
+    likelihoodGain: async ({ view, grouping, index }, { where, unit }) =>
+      getLikelihoodGain(await getTermScope(view, grouping, await resolveFilter(view, where)), unit, index),
     coherence: async ({ view, grouping, index }, { topTerms }) =>
       getCoherence(await getTermScope(view, grouping, Filter.NONE), topTerms, index),
-    representativeDocuments: (group, { first }) => listRepresentativeDocuments(group, first),
-    nearestGroups: (group, { first }) => getNearestGroups(group, first),
+    representativeDocuments: async (group, { where, first }) =>
+      listRepresentativeDocuments(group, await resolveFilter(group.view, where), first),
+    nearestGroups: async (group, args) => {
+      const other = args.in == null ? undefined : await resolveGroupingArgument(group.view, args.in);
+      return getNearestGroups(group, other, await resolveFilter(group.view, args.where), args.first);
+    },
+    counterpart: async (group, args) => findCounterpart(group, await resolveGroupingArgument(group.view, args.in)),
   },
+
+  Counterpart: { similarity: getCounterpartSimilarity },
 
   Distribution: {
     entropy: ({ counts }, { unit }) => computeEntropyOrNull(counts, unit),

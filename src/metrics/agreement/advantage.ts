@@ -2,7 +2,7 @@ import { sumCells } from '../../collections/sparse-operations.ts';
 import { getCount } from '../../collections/sparse-table.ts';
 import { computeStableSum } from '../entropy.ts';
 import { getMetricEntry, checkAgreementScore, type AgreementScore } from './agreement-metrics.ts';
-import { createContingency, resolveNoisePolicy, type NoisePolicy } from './contingency.ts';
+import { createContingency, resolveNoisePolicy, type Contingency, type NoisePolicy } from './contingency.ts';
 import {
   resolveResamplingOptions,
   runJackknife,
@@ -10,6 +10,7 @@ import {
   type ConfidenceInterval,
   type ResamplingOptions,
 } from './jackknife.ts';
+import { isTooSmallForInterval } from './sparsity.ts';
 import { areTied } from './summary.ts';
 
 /** Document counts by group index in the reference and in two runs. Cells may be in any order, and may repeat. */
@@ -30,6 +31,8 @@ export interface Advantage {
   /** The first run's score minus the second's. */
   readonly difference: ConfidenceInterval;
   readonly pValue: number;
+  /** Whether the table of either run satisfies `isTooSmallForInterval`. */
+  readonly isTooSmall: boolean;
 }
 
 /** A paired delete-d jackknife: both runs are scored on the same subsamples. Null if the table is empty. */
@@ -44,16 +47,18 @@ export function computeAdvantage(
   const documentCount = computeStableSum(table.counts);
   if (documentCount === 0) return null;
 
-  const scoreFirst = createRunScorer(table, table.firsts, table.firstNoise, score);
-  const scoreSecond = createRunScorer(table, table.seconds, table.secondNoise, score);
+  const runs = [
+    createRunScorer(table, table.firsts, table.firstNoise, score),
+    createRunScorer(table, table.seconds, table.secondNoise, score),
+  ];
   const computeDifference = (counts: Float64Array): number => {
-    const first = scoreFirst(counts);
-    const second = scoreSecond(counts);
+    const [first, second] = runs.map(({ scoreCounts }) => scoreCounts(counts));
     return areTied(first, second) ? 0 : first - second;
   };
   const [min, max] = getMetricEntry(score).range;
   const { interval, pValue } = runJackknife(table.counts, computeDifference, [min - max, max - min], resolved);
-  return { documentCount, difference: interval, pValue };
+  const isTooSmall = runs.some(({ contingency }) => isTooSmallForInterval(contingency));
+  return { documentCount, difference: interval, pValue, isTooSmall };
 }
 
 /** Drops excluded noise, then sorts the cells and merges duplicates, so that subsamples do not depend on input order. */
@@ -85,22 +90,23 @@ function normalizeCells(table: ThreeWayTable): ThreeWayTable {
   };
 }
 
-/** Returns a function that scores one run against the reference, given a count for each cell of the three-way table. */
+/** Returns one run's table against the reference, and a function that scores it given a count for each cell of the three-way table. */
 function createRunScorer(
   { references: rows, counts, noise, referenceNoise }: ThreeWayTable,
   columns: Int32Array,
   noiseColumn: number | null | undefined,
   score: AgreementScore,
-): (counts: Float64Array) => number {
+): { contingency: Contingency; scoreCounts: (counts: Float64Array) => number } {
   const table = sumCells([{ rows, columns, counts }], countGroupIndexes(rows), countGroupIndexes(columns));
   const contingency = createContingency(table, { noise, noiseRow: referenceNoise, noiseColumn });
   const cellIndexes = { ...table, counts: table.counts.map((_, cellIndex) => cellIndex) };
   const targets = rows.map((row, cell) => getCount(cellIndexes, row, columns[cell]));
-  return (threeWayCounts) => {
+  const scoreCounts = (threeWayCounts: Float64Array): number => {
     const twoWayCounts = new Float64Array(table.counts.length);
     for (let cell = 0; cell < threeWayCounts.length; cell++) twoWayCounts[targets[cell]] += threeWayCounts[cell];
     return scoreWithCounts(contingency, twoWayCounts, score);
   };
+  return { contingency, scoreCounts };
 }
 
 function countGroupIndexes(groups: Int32Array): number {

@@ -23,7 +23,7 @@ export {
   type NoisePolicy,
 } from './contingency.ts';
 export { computeCohenKappa, computeMacroF1, listLabelScores, type LabelScore } from './classification.ts';
-export { computeConsensus, isDegeneratePartition, type Consensus } from './consensus.ts';
+export { computeConsensus } from './consensus.ts';
 export { computeEntropies, type Entropies } from './information.ts';
 export { buildMatrix, type ContingencyMatrix } from './matrix.ts';
 export { checkMislabelOptions, listSuspectTiers, type MislabelOptions } from './mislabels.ts';
@@ -36,4 +36,5 @@ export {
   type Regrouping,
   type RegroupingOptions,
 } from './regroupings.ts';
+export { isTooSmallForInterval } from './sparsity.ts';
 export { computeMean, rankScores, computeSampleDeviation } from './summary.ts';

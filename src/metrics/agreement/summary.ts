@@ -13,14 +13,23 @@ export function areTied(left: number | null, right: number | null): boolean {
   return Math.abs(left - right) <= Math.max(getTieTolerance(left), getTieTolerance(right));
 }
 
-/** Sorts best first, with nulls last. Tied scores get the same rank (1, 1, 3) and keep their input order. */
-export function rankScores(scores: readonly (number | null)[], direction: Direction): Ranked[] {
+/**
+ * Sorts best first, then the scores that `areDemoted` marks, then nulls. Tied scores get the same rank (1, 1, 3) and keep
+ * their input order.
+ */
+export function rankScores(
+  scores: readonly (number | null)[],
+  direction: Direction,
+  areDemoted: readonly boolean[] = [],
+): Ranked[] {
   const sign = direction === 'ASC' ? 1 : -1;
-  const keys = scores.map((score) => (score === null ? Number.MAX_VALUE : sign * score));
-  const order = [...scores.keys()].sort((left, right) => keys[left] - keys[right]);
+  const tiers = scores.map((score, index) => (score === null ? 2 : areDemoted[index] ? 1 : 0));
+  const keys = scores.map((score) => sign * (score ?? 0));
+  const order = [...scores.keys()].sort((left, right) => tiers[left] - tiers[right] || keys[left] - keys[right]);
   let rank = 1;
   const ranked = order.map((index, sortedIndex) => {
-    if (sortedIndex > 0 && !areTied(scores[index], scores[order[sortedIndex - 1]])) rank = sortedIndex + 1;
+    const previous = order[Math.max(0, sortedIndex - 1)];
+    if (tiers[index] !== tiers[previous] || !areTied(scores[index], scores[previous])) rank = sortedIndex + 1;
     return { index, rank };
   });
   return ranked.sort((left, right) => left.rank - right.rank || left.index - right.index);

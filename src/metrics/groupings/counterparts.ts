@@ -1,5 +1,7 @@
 // Finds the group of another grouping that continues each group.
 import { getColumnTotals, getCount, getRowTotals, type SparseTable } from '../../collections/sparse-table.ts';
+import type { Steps } from '../../common/steps.ts';
+import { listNearestGroups, type GroupVectors } from './nearest-groups.ts';
 
 /** The value, in an array of columns by row, for a row without a counterpart. */
 export const NO_COUNTERPART = -1;
@@ -9,6 +11,12 @@ export interface CounterpartSide {
   /** The size of each group, including the documents that the other grouping does not assign. */
   readonly sizes: ArrayLike<number>;
   readonly noise: number | undefined;
+}
+
+/** A row (side 0) or a column (side 1). */
+export interface SideGroup {
+  readonly side: number;
+  readonly group: number;
 }
 
 /** The documents that both groupings assign, noise included. */
@@ -52,10 +60,35 @@ export class GroupOverlap {
     return columnByRow;
   }
 
-  /** Whether, for either group, the other grouping assigns fewer than half of its documents. */
-  hasLowCoverage(row: number, column: number): boolean {
-    return (
-      2 * this.#rowTotals[row] < this.#rows.sizes[row] || 2 * this.#columnTotals[column] < this.#columns.sizes[column]
+  /** Returns the groups, other than noise, of whose documents the other grouping assigns fewer than half. */
+  listUncoveredGroups(): SideGroup[] {
+    return [this.#rows, this.#columns].flatMap(({ sizes, noise }, side) =>
+      (side === 0 ? this.#rowTotals : this.#columnTotals)
+        .entries()
+        .filter(([group, coveredCount]) => group !== noise && 2 * coveredCount < sizes[group])
+        .map(([group]) => ({ side, group }))
+        .toArray(),
     );
+  }
+}
+
+/**
+ * Pairs each of `candidates` with its mutually nearest group, if they share a term and neither has a counterpart yet.
+ * `vectors` and `counterparts` have an element for each side. The latter is updated.
+ */
+export function* addCounterpartsByTerms(
+  vectors: readonly GroupVectors[],
+  candidates: readonly SideGroup[],
+  counterparts: readonly Int32Array[],
+): Steps<void> {
+  for (const { side, group } of candidates) {
+    if (counterparts[side][group] !== NO_COUNTERPART) continue;
+    const [nearest] = yield* listNearestGroups(vectors[side], group, vectors[1 - side], 1);
+    yield;
+    if (!nearest?.similarity || counterparts[1 - side][nearest.group] !== NO_COUNTERPART) continue;
+    const [reverse] = yield* listNearestGroups(vectors[1 - side], nearest.group, vectors[side], 1);
+    if (reverse.group !== group) continue;
+    counterparts[side][group] = nearest.group;
+    counterparts[1 - side][nearest.group] = group;
   }
 }

@@ -1,3 +1,4 @@
+// The cosine similarity of groups, as vectors of document counts weighted by idf.
 import { forEachRowRange } from '../../collections/sparse-operations.ts';
 import { getRowColumns, getRowCounts } from '../../collections/sparse-table.ts';
 import { forEachRange, type Steps } from '../../common/steps.ts';
@@ -10,55 +11,74 @@ export interface GroupSimilarity {
   readonly similarity: number;
 }
 
+/** The groups of one grouping. Those of two can be compared if their idf is from the same table. */
+export interface GroupVectors {
+  readonly table: TermTable;
+  readonly noiseGroup: number | undefined;
+  /** The square of each term's idf. */
+  readonly weights: Float64Array;
+  readonly norms: Float64Array;
+}
+
 const TERMS_PER_STEP = 1024;
 
-const normsByTable = new WeakMap<TermTable, Float64Array>();
-
-/**
- * Returns the `limit` groups whose document counts, weighted by idf, have the highest cosine with those of `group`.
- * It omits `group` itself and `excludedGroup`. The cosine with a zero vector is 0.
- */
-export function* listNearestGroups(
+export function* createGroupVectors(
   table: TermTable,
-  group: number,
-  excludedGroup: number | undefined,
-  limit: number,
-): Steps<GroupSimilarity[]> {
-  const { byGroup, byTerm, groupSizes } = table;
-  const norms = normsByTable.get(table) ?? normsByTable.getOrInsert(table, yield* computeNorms(table));
-  const { offsets, columns, counts } = byTerm;
-  const products = new Float64Array(groupSizes.length);
+  noiseGroup: number | undefined,
+  idfTable: TermTable,
+): Steps<GroupVectors> {
+  const { rowCount, offsets, columns, counts } = table.byTerm;
+  const weights = new Float64Array(rowCount);
+  const squares = new Float64Array(table.groupSizes.length);
+  yield* forEachRowRange(table.byTerm, (start, end) => {
+    for (let term = start; term < end; term++) {
+      if (offsets[term] === offsets[term + 1]) continue;
+      weights[term] = computeIdf(idfTable, term) ** 2;
+      for (let cell = offsets[term]; cell < offsets[term + 1]; cell++)
+        squares[columns[cell]] += counts[cell] ** 2 * weights[term];
+    }
+  });
+  return { table, noiseGroup, weights, norms: squares.map(Math.sqrt) };
+}
+
+/** Returns the cosine of `group` of `source` with each group of `target`. The cosine with a zero vector is 0. */
+export function* computeSimilarities(source: GroupVectors, group: number, target: GroupVectors): Steps<Float64Array> {
+  const { rowCount, offsets, columns, counts } = target.table.byTerm;
+  const products = new Float64Array(target.norms.length);
+  const { byGroup } = source.table;
   const [terms, documentCounts] = [getRowColumns(byGroup, group), getRowCounts(byGroup, group)];
   yield* forEachRange(terms.length, TERMS_PER_STEP, (start, end) => {
-    for (let index = start; index < end; index++) {
+    for (let index = start; index < end && terms[index] < rowCount; index++) {
       const term = terms[index];
-      const weight = documentCounts[index] * computeIdf(table, term) ** 2;
+      const weight = documentCounts[index] * source.weights[term];
       for (let cell = offsets[term], rowEnd = offsets[term + 1]; cell < rowEnd; cell++) {
         products[columns[cell]] += weight * counts[cell];
       }
     }
   });
-  const getSimilarity = (other: number): number =>
-    products[other] && Math.min(1, products[other] / (norms[group] * norms[other]));
-  const top = new TopK('DESC', limit, groupSizes.length);
-  for (let other = 0; other < products.length; other++) {
-    if (other !== group && other !== excludedGroup) top.add(other, getSimilarity(other));
+  return products.map(
+    (product, other) => product && Math.min(1, product / (source.norms[group] * target.norms[other])),
+  );
+}
+
+/**
+ * Returns the `limit` groups of `target` that are most similar to `group` of `source`, with ties by name. It omits noise,
+ * the group itself, and groups without a document in scope. It is empty if `group` has no such document.
+ */
+export function* listNearestGroups(
+  source: GroupVectors,
+  group: number,
+  target: GroupVectors,
+  limit: number,
+): Steps<GroupSimilarity[]> {
+  if (source.table.groupSizes[group] === 0) return [];
+  const similarities = yield* computeSimilarities(source, group, target);
+  const top = new TopK('DESC', limit, similarities.length);
+  for (const other of target.table.groupsBySize) {
+    if (other !== target.noiseGroup && (other !== group || source !== target)) top.add(other, similarities[other]);
   }
   return Array.from(yield* top.getSortedIds((a, b) => a - b), (other) => ({
     group: other,
-    similarity: getSimilarity(other),
+    similarity: similarities[other],
   }));
-}
-
-function* computeNorms(table: TermTable): Steps<Float64Array> {
-  const { offsets, columns, counts } = table.byTerm;
-  const squares = new Float64Array(table.groupSizes.length);
-  yield* forEachRowRange(table.byTerm, (start, end) => {
-    for (let term = start; term < end; term++) {
-      const idf = computeIdf(table, term);
-      for (let cell = offsets[term]; cell < offsets[term + 1]; cell++)
-        squares[columns[cell]] += (counts[cell] * idf) ** 2;
-    }
-  });
-  return squares.map(Math.sqrt);
 }

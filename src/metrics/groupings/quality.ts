@@ -3,15 +3,15 @@ import type { PositionList } from '../../collections/position-list.ts';
 import { forEachRange, type Steps } from '../../common/steps.ts';
 import { TopK } from '../terms/top-k.ts';
 
-const SAMPLE_SIZE = 5000;
+export const SEPARABILITY_SAMPLE_SIZE = 5000;
 /** Knuth's multiplicative hash. It is odd, so distinct indexes have distinct hashes. */
 const HASH_MULTIPLIER = 2654435761;
 const DOCUMENTS_PER_STEP = 1 << 15;
 
 /** Returns the documents on which separability is measured: those of `positions` whose indexes have the lowest hashes. */
 export function* selectSeparabilitySample(positions: PositionList): Steps<PositionList> {
-  if (positions.length <= SAMPLE_SIZE) return positions;
-  const lowest = new TopK('ASC', SAMPLE_SIZE, positions.length);
+  if (positions.length <= SEPARABILITY_SAMPLE_SIZE) return positions;
+  const lowest = new TopK('ASC', SEPARABILITY_SAMPLE_SIZE, positions.length);
   yield* forEachRange(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) lowest.add(positions[index], Math.imul(index, HASH_MULTIPLIER) >>> 0);
   });

@@ -6,15 +6,17 @@ import type { Direction } from '../order.ts';
 /** A score for each listed run. Null if it has none. */
 export type RunScores = (number | null)[];
 
+export type RunMeasure = 'quality' | 'likelihoodGain' | 'coherence';
+
+/** A predicate on the group sizes of a run in scope. */
+export type SizeTest = (groupSizes: Float64Array) => boolean;
+
 /** The measurements that run metrics are computed from. The services implement it. */
 export interface RunMeasurements {
   /** Measures each run alone. A run whose group sizes in scope satisfy `isExcluded` scores null. */
-  measureEach(
-    measure: 'quality' | 'likelihoodGain' | 'coherence',
-    isExcluded?: (groupSizes: Float64Array) => boolean,
-  ): Promise<RunScores>;
+  measureEach(measure: RunMeasure, isExcluded?: SizeTest): Promise<RunScores>;
   /** Each run's mean agreement with the others. An excluded run scores null, and affects no other. */
-  measureConsensus(isExcluded: (groupSizes: Float64Array) => boolean): Promise<RunScores>;
+  measureConsensus(isExcluded: SizeTest): Promise<RunScores>;
   readLoggedMetric(name: string): RunScores;
 }
 

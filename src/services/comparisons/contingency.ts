@@ -10,9 +10,9 @@ import {
 } from '../../metrics/agreement/index.ts';
 import { computeStableSum } from '../../metrics/entropy.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { iteratePairCells, type GroupingBatch } from '../counts/pairs.ts';
+import { iteratePairCells, swapAxes, type GroupingBatch } from '../counts/pairs.ts';
 import { loadGroupIndex, type GroupIndex } from '../groupings/group-index.ts';
-import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import * as workerTasks from '../runtime/worker-tasks.ts';
@@ -21,15 +21,17 @@ import type { ComparisonScope } from './comparison-scope.ts';
 type Tasks = typeof workerTasks;
 type Policies = Pick<ComparisonScope, 'noise' | 'multiLabel'>;
 
-interface BatchScoreOptions {
+export interface ScoreSpec {
   readonly score: AgreementScore;
   readonly scope: ComparisonScope;
-  readonly includesReverse?: boolean;
 }
 
-interface PairScore {
+export interface OrderedPair {
   readonly reference: GroupingRecord;
   readonly candidate: GroupingRecord;
+}
+
+export interface PairScore {
   readonly score: number | null;
   readonly documentCount: number;
 }
@@ -130,28 +132,37 @@ export function scoreContingency(
   return runTask(reader, usesWorker, 'scoreAgreement', contingency, score);
 }
 
+/** Identifies a score and its documents in cache keys. */
+export function getScoreKey({ score, scope }: ScoreSpec): string {
+  return `${JSON.stringify(score)}/${scope.noise}/${scope.multiLabel}/${scope.scored.key}`;
+}
+
 /**
- * Scores each of a batch's `others` against its `first`, and with `includesReverse` also the reverse, in any order. Each
- * table is dropped once it is scored, so memory does not grow with the number of pairs.
+ * Scores each pair of `batches`, in any order, once for each result of `listOrders`. Each table is dropped once it is
+ * scored, so memory does not grow with the number of pairs.
  */
-export async function scoreBatches(
-  reader: CorpusReader,
+export async function* scoreBatches(
+  shared: SharedContext,
   batches: readonly GroupingBatch[],
-  { score, scope, includesReverse }: BatchScoreOptions,
-  onScore: (result: PairScore) => void,
-): Promise<void> {
-  const groupings = new Set(batches.flatMap(({ first, others }) => [first, ...others]));
-  const loaded = await Promise.all(Array.from(groupings, (grouping) => loadGroupIndex(reader, grouping)));
+  { score, scope }: ScoreSpec,
+  listOrders: (first: GroupingRecord, other: GroupingRecord) => OrderedPair[],
+): AsyncGenerator<OrderedPair & PairScore> {
+  const groupings = new Set<GroupingRecord>();
+  for (const { first, others } of batches) for (const other of others) groupings.add(first).add(other);
+  const loaded = await Promise.all(Array.from(groupings, (grouping) => loadGroupIndex(shared, grouping)));
   const groupIndexes = new Map(loaded.map((groups) => [groups.grouping.number, groups]));
-  const scorePair = async (reference: GroupingRecord, candidate: GroupingRecord, cells: Cells): Promise<void> => {
-    const sides = [groupIndexes.get(reference.number)!, groupIndexes.get(candidate.number)!] as const;
-    const contingency = await buildContingency(reader, cells, ...sides, scope);
-    const { documentCount } = contingency;
-    onScore({ reference, candidate, documentCount, score: await scoreContingency(reader, contingency, score) });
-  };
-  for await (const { first, other, cells } of iteratePairCells(reader, batches, scope.scored)) {
-    await scorePair(first, other, cells);
-    if (includesReverse) await scorePair(other, first, { ...cells, rows: cells.columns, columns: cells.rows });
+  for await (const { first, other, cells } of iteratePairCells(shared, batches, scope.scored)) {
+    for (const { reference, candidate } of listOrders(first, other)) {
+      const sides = [groupIndexes.get(reference.number)!, groupIndexes.get(candidate.number)!] as const;
+      const contingency = await buildContingency(
+        shared,
+        reference === first ? cells : swapAxes(cells),
+        ...sides,
+        scope,
+      );
+      const { documentCount } = contingency;
+      yield { reference, candidate, documentCount, score: await scoreContingency(shared, contingency, score) };
+    }
   }
 }
 

@@ -5,7 +5,7 @@ import { omitParams } from '../groupings/runs.ts';
 import { toCanonicalJson, type JsonObject } from '../json.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
-import { scoreListedRuns, type LeaderboardArgs } from './leaderboard.ts';
+import { getRunSeparability, scoreListedRuns, type LeaderboardArgs } from './leaderboard.ts';
 import { computeScoreMatrices, type ScoreMatrix } from './similarity.ts';
 
 export interface SettingsArgs extends LeaderboardArgs {
@@ -20,19 +20,22 @@ export interface Setting {
   readonly runs: readonly GroupingRecord[];
   readonly meanScore: number | null;
   readonly standardDeviation: number | null;
+  readonly isPartial: boolean;
+  readonly getMeanSeparability: () => Promise<number | null>;
   /** The mean adjusted Rand index over the pairs of `runs`. The first call counts the pairs of all listed settings. */
   readonly getStability: () => Promise<number | null>;
 }
 
 /** The top `args.first` settings by mean score. A run with neither algorithm nor params is a setting of its own. */
 export async function listSettings(view: CorpusView, args: SettingsArgs): Promise<Setting[]> {
-  const { runs, scores, direction, scope } = await scoreListedRuns(view, args);
+  const scoredRuns = await scoreListedRuns(view, args);
+  const { runs, scores, direction, scope, arePartial } = scoredRuns;
   const ignoredPaths = new Set(args.ignoreParams);
   const describeRun = (run: GroupingRecord, index: number) => {
     const { algorithm, params: allParams } = run.run!;
     const params = allParams && omitParams(allParams, ignoredPaths);
     const key = algorithm === null && params === null ? run.number : toCanonicalJson([algorithm, params ?? {}]);
-    return { run, score: scores[index], algorithm, params, key };
+    return { run, index, score: scores[index], algorithm, params, key };
   };
   const entries = await Promise.all(
     runs.map((run, index) => runCooperatively(view.signal, () => describeRun(run, index))),
@@ -47,10 +50,17 @@ export async function listSettings(view: CorpusView, args: SettingsArgs): Promis
       runs: members.map(({ run }) => run),
       meanScore: computeMean(memberScores),
       standardDeviation: computeSampleDeviation(memberScores),
+      isPartial: members.some(({ index }) => arePartial[index]),
+      getMeanSeparability: async () =>
+        computeMean(await Promise.all(members.map(({ index }) => getRunSeparability(scoredRuns, index)))),
     };
   });
   const meanScores = settings.map(({ meanScore }) => meanScore);
-  const listed = rankScores(meanScores, direction)
+  const listed = rankScores(
+    meanScores,
+    direction,
+    settings.map(({ isPartial }) => isPartial),
+  )
     .slice(0, args.first)
     .map(({ index }) => settings[index]);
 

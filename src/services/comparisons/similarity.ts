@@ -1,6 +1,7 @@
-// The agreement of runs with each other.
+// The agreement of runs with each other. Each cell is kept once it is scored, until one of its two runs changes.
 import { hash } from 'node:crypto';
 import { enforceLimit } from '../../common/limits.ts';
+import type { Steps } from '../../common/steps.ts';
 import {
   checkAgreementScore,
   computeMean,
@@ -8,12 +9,14 @@ import {
   type AgreementScore,
 } from '../../metrics/agreement/index.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
+import type { GroupingBatch } from '../counts/pairs.ts';
 import type { SharedContext } from '../runtime/corpus-reader.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
-import { defineDerivedValue } from '../runtime/derived-value.ts';
+import { defineDerivedValue, defineMutableValue } from '../runtime/derived-value.ts';
+import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
 import type { ComparisonScope } from './comparison-scope.ts';
-import { scoreBatches } from './contingency.ts';
+import { getScoreKey, scoreBatches, type OrderedPair, type PairScore, type ScoreSpec } from './contingency.ts';
 
 export interface SimilarityMatrix {
   readonly view: CorpusView;
@@ -28,21 +31,30 @@ export interface ScoreMatrix {
   readonly documentCounts: Float64Array[];
 }
 
-interface ScoreMatrixArgs {
+interface ScoreMatrixArgs extends ScoreSpec {
   readonly runLists: readonly (readonly GroupingRecord[])[];
-  readonly score: AgreementScore;
-  readonly scope: ComparisonScope;
 }
 
+/** The cells of one reference, by the candidate's number. */
+type ScoreRow = Map<number, PairScore & { readonly candidateRevision: number }>;
+
+const BYTES_PER_CELL = 120;
+
+/** A cache entry for each cell would take six times the memory. */
+const getScoreRow = defineMutableValue<ScoreSpec & { reference: GroupingRecord }, ScoreRow>({
+  name: 'score-row',
+  getKey: (args) => `${args.reference.number}/${getScoreKey(args)}`,
+  getInputs: ({ reference, scope }) => scope.scored.getDependencies([reference.number], false),
+  getByteSize: ({ size }) => BYTES_PER_CELL * size,
+  create: () => new Map(),
+});
+
+/** Assembled from the rows. It is a value of its own so that concurrent requests score the missing cells once. */
 const scoreMatrices = defineDerivedValue<ScoreMatrixArgs, ScoreMatrix[]>({
   name: 'score-matrices',
-  getKey: ({ runLists, score, scope }) => {
-    const numbers = runLists.map((runs) => runs.map(({ number }) => number));
-    return hash(
-      'sha256',
-      JSON.stringify([numbers, score, scope.noise, scope.multiLabel, scope.scored.key]),
-      'base64url',
-    );
+  getKey: (args) => {
+    const numbers = args.runLists.map((runs) => runs.map(({ number }) => number));
+    return `${hash('sha256', JSON.stringify(numbers), 'base64url')}/${getScoreKey(args)}`;
   },
   getInputs: ({ runLists, scope }) =>
     scope.scored.getDependencies(
@@ -83,25 +95,79 @@ export async function computeScoreMatrices(
   return scoreMatrices.get(view, { runLists, score, scope });
 }
 
-async function scoreAllPairs(
-  shared: SharedContext,
-  { runLists, score, scope }: ScoreMatrixArgs,
-): Promise<ScoreMatrix[]> {
-  const matrices = runLists.map((runs) => ({
-    scores: runs.map(() => runs.map((): number | null => null)),
-    documentCounts: runs.map(() => new Float64Array(runs.length)),
-  }));
-  const slots = new Map(
-    runLists.flatMap((runs, listIndex) => runs.map(({ number }, index) => [number, { ...matrices[listIndex], index }])),
-  );
-  const batches = runLists.flatMap((runs) => runs.map((first, index) => ({ first, others: runs.slice(index) })));
-  const isSymmetric = isSymmetricScore(score);
-  await scoreBatches(shared, batches, { score, scope, includesReverse: !isSymmetric }, (result) => {
-    const { scores, documentCounts, index: row } = slots.get(result.reference.number)!;
-    const column = slots.get(result.candidate.number)!.index;
-    scores[row][column] = result.score;
-    if (isSymmetric) scores[column][row] = result.score;
-    documentCounts[row][column] = documentCounts[column][row] = result.documentCount;
-  });
-  return matrices;
+async function scoreAllPairs(shared: SharedContext, { runLists, ...spec }: ScoreMatrixArgs): Promise<ScoreMatrix[]> {
+  const isSymmetric = isSymmetricScore(spec.score);
+  const loadRows = (): Map<number, ScoreRow> =>
+    new Map(runLists.flat().map((reference) => [reference.number, getScoreRow(shared, { ...spec, reference })]));
+  const cachedRows = loadRows();
+  // Copies, since a request on another snapshot may replace a cell in the meantime.
+  const rows = new Map<number, ScoreRow>();
+  for (const [number, row] of cachedRows) rows.set(number, await runCooperatively(shared.signal, () => new Map(row)));
+  // A symmetric score always has the older run as its reference, so that its rounding does not depend on the request.
+  const listOrders = (left: GroupingRecord, right: GroupingRecord): OrderedPair[] => {
+    const [older, newer] = left.number < right.number ? [left, right] : [right, left];
+    const pair = { reference: older, candidate: newer };
+    return isSymmetric || older === newer ? [pair] : [pair, { reference: newer, candidate: older }];
+  };
+  const findCell = (reference: GroupingRecord, candidate: GroupingRecord): PairScore | undefined => {
+    if (isSymmetric && reference.number > candidate.number) return findCell(candidate, reference);
+    const cell = rows.get(reference.number)!.get(candidate.number);
+    return cell?.candidateRevision === candidate.revision ? cell : undefined;
+  };
+
+  const batches: GroupingBatch[] = [];
+  for (const runs of runLists) {
+    const steps = listMissingBatches(runs, (left, right) => !findCell(left, right) || !findCell(right, left));
+    batches.push(...(await runSteps(shared.signal, steps)));
+  }
+  try {
+    for await (const { reference, candidate, score, documentCount } of scoreBatches(
+      shared,
+      batches,
+      spec,
+      listOrders,
+    )) {
+      const cell = { score, documentCount, candidateRevision: candidate.revision };
+      for (const target of [rows, cachedRows]) target.get(reference.number)!.set(candidate.number, cell);
+    }
+  } finally {
+    // The cache measures a row when it is requested.
+    loadRows();
+  }
+  return Promise.all(runLists.map((runs) => runSteps(shared.signal, assembleMatrix(runs, findCell))));
+}
+
+/** Lists each missing pair once. The runs that lack most cells come first, so one changed run makes one batch. */
+function* listMissingBatches(
+  runs: readonly GroupingRecord[],
+  isMissing: (left: GroupingRecord, right: GroupingRecord) => boolean,
+): Steps<GroupingBatch[]> {
+  const candidates: GroupingBatch[] = [];
+  for (const first of runs.toSorted((left, right) => left.number - right.number)) {
+    candidates.push({ first, others: runs.filter((other) => isMissing(first, other)) });
+    yield;
+  }
+  const listed = new Set<GroupingRecord>();
+  const batches: GroupingBatch[] = [];
+  for (const { first, others } of candidates.sort((left, right) => right.others.length - left.others.length)) {
+    const remaining = others.filter((other) => !listed.has(other));
+    if (remaining.length > 0) batches.push({ first, others: remaining });
+    listed.add(first);
+    yield;
+  }
+  return batches;
+}
+
+function* assembleMatrix(
+  runs: readonly GroupingRecord[],
+  findCell: (reference: GroupingRecord, candidate: GroupingRecord) => PairScore | undefined,
+): Steps<ScoreMatrix> {
+  const matrix: ScoreMatrix = { scores: [], documentCounts: [] };
+  for (const reference of runs) {
+    const cells = runs.map((candidate) => findCell(reference, candidate)!);
+    matrix.scores.push(cells.map(({ score }) => score));
+    matrix.documentCounts.push(new Float64Array(cells.map(({ documentCount }) => documentCount)));
+    yield;
+  }
+  return matrix;
 }

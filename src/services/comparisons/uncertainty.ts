@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { enforceLimit } from '../../common/limits.ts';
 import {
   checkAgreementScore,
+  isTooSmallForInterval,
   resolveResamplingOptions,
   type Advantage,
   type AgreementScore,
@@ -32,8 +33,12 @@ export async function estimateConfidenceInterval(
   args: ResamplingArgs,
 ): Promise<ConfidenceInterval | null> {
   const options = resolveResampling(view, args);
-  return getLimiter(view)(() =>
-    contingency.use((table) => view.workers.run(view.signal, 'computeConfidenceInterval', table, args.score, options)),
+  return getLimiter(view)(async () =>
+    contingency.use(async (table) =>
+      isTooSmallForInterval(table)
+        ? null
+        : view.workers.run(view.signal, 'computeConfidenceInterval', table, args.score, options),
+    ),
   );
 }
 
@@ -53,7 +58,8 @@ export async function estimateAdvantage(
     const [references, firsts, seconds] = indexes;
     const [referenceNoise, firstNoise, secondNoise] = sides.map(({ noise }) => noise?.index);
     const table = { references, firsts, seconds, counts, noise: scope.noise, referenceNoise, firstNoise, secondNoise };
-    return view.workers.run(view.signal, 'computeAdvantage', table, args.score, options);
+    const advantage = await view.workers.run(view.signal, 'computeAdvantage', table, args.score, options);
+    return advantage?.isTooSmall ? null : advantage;
   });
 }
 

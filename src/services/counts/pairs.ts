@@ -102,6 +102,6 @@ async function* countSingly(
   }
 }
 
-function swapAxes({ rows, columns, counts }: Cells): Cells {
+export function swapAxes({ rows, columns, counts }: Cells): Cells {
   return { rows: columns, columns: rows, counts };
 }

@@ -9,7 +9,7 @@ import { runSteps } from '../runtime/run-steps.ts';
 import type { TermScope } from '../terms/term-scope.ts';
 import { termTables, type TermTableSpec } from '../terms/term-table.ts';
 
-const likelihoodGains = defineDerivedValue<TermTableSpec, LikelihoodGains>({
+export const likelihoodGains = defineDerivedValue<TermTableSpec, LikelihoodGains>({
   name: 'likelihood-gains',
   getKey: ({ key }) => key,
   getInputs: ({ inputs }) => inputs,

@@ -4,7 +4,7 @@ import { createBadInputError, quoteText } from '../../common/errors.ts';
 import { forEachRange, type Steps } from '../../common/steps.ts';
 import { TopK } from '../../metrics/terms/top-k.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import { Filter } from '../counts/filter.ts';
+import type { Filter } from '../counts/filter.ts';
 import { getMatchingPositions } from '../documents/document-filter.ts';
 import type { Document } from '../documents/document.ts';
 import { getGroupPositions } from '../groupings/group-documents.ts';
@@ -20,13 +20,23 @@ export interface Prediction {
   readonly margin: number;
 }
 
-const DOCUMENTS_PER_STEP = 1 << 15;
+interface PredictionArgs {
+  readonly subset: 'MISMATCHED' | 'UNASSIGNED';
+  readonly includeNoise: boolean;
+}
 
-/** Returns the documents of `subset` that pass `filter`, by descending margin. Throws on a multi-label scheme. */
+const DOCUMENTS_PER_STEP = 1 << 15;
+/** The classifier cannot learn a smaller group, so it mismatches that group's correct documents too. */
+const MIN_LEARNABLE_GROUP_SIZE = 10;
+
+/**
+ * Returns the documents of `subset` that pass `filter`, by descending margin, with the mismatches of rare groups last.
+ * Throws on a multi-label scheme.
+ */
 export async function listPredictions(
   view: CorpusView,
   grouping: GroupingRecord,
-  subset: 'MISMATCHED' | 'UNASSIGNED',
+  { subset, includeNoise }: PredictionArgs,
   filter: Filter,
   { offset, length }: PageRange,
 ): Promise<RankedPageResult<Prediction>> {
@@ -37,16 +47,31 @@ export async function listPredictions(
   }
   const [groups, matching] = await Promise.all([getGroupIndex(view, grouping), getMatchingPositions(view, filter)]);
   const noiseIndex = groups.noise?.index;
+  const groupSizes = groups.toGroupCounts(groups.codebook.sizes);
   const version = view.getVersion(filter.getDependencies([grouping.number], true));
   return (await getDocumentScores(view, grouping)).useInSteps(function* ({ ownGroups, bestGroups, margins }) {
     const isInSubset = (position: number): boolean => {
-      const isUnassigned = ownGroups[position] < 0 || ownGroups[position] === noiseIndex;
-      return subset === 'UNASSIGNED' ? isUnassigned : !isUnassigned && margins[position] > 0;
+      if (ownGroups[position] === noiseIndex) return subset === 'UNASSIGNED' && includeNoise;
+      return subset === 'UNASSIGNED' ? ownGroups[position] < 0 : ownGroups[position] >= 0 && margins[position] > 0;
     };
     const positions = (matching ?? createPositionRange(margins.length)).filter(
       (position) => bestGroups[position] >= 0 && isInSubset(position),
     );
-    const ids = yield* sortByMargin(positions, margins, 'DESC', offset + length);
+    const isRare = (position: number): boolean =>
+      subset === 'MISMATCHED' && groupSizes[ownGroups[position]] < MIN_LEARNABLE_GROUP_SIZE;
+    const ids = new Int32Array(Math.min(positions.length, offset + length));
+    const leading = yield* sortByMargin(
+      positions.filter((position) => !isRare(position)),
+      margins,
+      'DESC',
+      ids.length,
+    );
+    ids.set(leading);
+    if (leading.length < ids.length)
+      ids.set(
+        yield* sortByMargin(positions.filter(isRare), margins, 'DESC', ids.length - leading.length),
+        leading.length,
+      );
     const items = Array.from(ids.subarray(offset), (position) => ({
       document: { view, position },
       group: ownGroups[position] < 0 ? null : toGroup(view, groups.at(ownGroups[position])),
@@ -58,10 +83,10 @@ export async function listPredictions(
   });
 }
 
-/** Returns the `limit` documents of `group` whose own score most exceeds that of any other group. */
-export async function listRepresentativeDocuments(group: Group, limit: number): Promise<Document[]> {
+/** Returns the `limit` documents of `group` that pass `filter` whose own score most exceeds that of any other group. */
+export async function listRepresentativeDocuments(group: Group, filter: Filter, limit: number): Promise<Document[]> {
   const { view, grouping, index } = group;
-  const [groups, members] = await Promise.all([getGroupIndex(view, grouping), getGroupPositions(group, Filter.NONE)]);
+  const [groups, members] = await Promise.all([getGroupIndex(view, grouping), getGroupPositions(group, filter)]);
   const noiseIndex = groups.noise?.index;
   const hasOtherGroup = groups.codes.some(
     (code, other) => other !== index && other !== noiseIndex && groups.codebook.sizes[code] > 0,
