@@ -1,5 +1,6 @@
 // The flags of the commands that analyze terms and documents.
 import { type Command, Option } from 'commander';
+import { DEFAULT_DUPLICATE_THRESHOLD } from '../common/graphql-operation.ts';
 import { createClientAction, createLazyAction } from './actions.ts';
 import * as shared from './analysis-options.ts';
 import { addFileOptions } from './import-commands.ts';
@@ -48,6 +49,7 @@ function addTermCommands(program: Command): void {
     )
     .option('--first <n>', 'the number of terms', parseIntegerOption, 20)
     .addOption(shared.where)
+    .addOption(shared.deduplicate)
     .addOption(shared.minDf)
     .addOption(shared.excludeStopWords)
     .option('--smoothing <number>', 'added to each count, for miAvg, miMax and pmi', parseNumberOption)
@@ -72,6 +74,7 @@ function addDocumentCommands(program: Command): void {
       collectRepeatedOption,
     )
     .addOption(shared.where)
+    .addOption(shared.deduplicate)
     .addOption(shared.format)
     .optionsGroup('Checking labels against clusters, instead of predicting them from terms:')
     .option('--run <name>', 'the run; one with many clusters finds the most')
@@ -95,6 +98,30 @@ function addDocumentCommands(program: Command): void {
     .option('--min-margin <number>', 'only predictions with at least this margin', parseNumberOption)
     .option('--first <n>', 'the number of documents (default: all)', parseIntegerOption)
     .addOption(shared.where)
+    .addOption(shared.deduplicate)
     .addOption(shared.format)
     .action(createClientAction(async () => (await import('./commands/predict.ts')).printPredictions));
+  program
+    .command('duplicates <corpus>')
+    .summary('list the sets of duplicate and near-duplicate documents')
+    .description(
+      'List the sets of duplicate and near-duplicate documents, largest first.\n\n' +
+        'The table has a row for each set. CSV and JSON have a row for each document, with its labels in the default ' +
+        'scheme and in --spanning; correct them in the CSV and pass it to import-labels. --where lists the whole sets ' +
+        'that have a matching document.',
+    )
+    .option(
+      '--threshold <number>',
+      "the minimum Jaccard index of two documents' sets of terms, from 0.5 to 1",
+      parseNumberOption,
+      DEFAULT_DUPLICATE_THRESHOLD,
+    )
+    .option(
+      '--spanning <grouping>',
+      'only sets whose documents differ in this grouping: conflicting labels, or a leak between splits',
+    )
+    .option('--first <n>', 'the number of sets (default: 20 in a table, else all)', parseIntegerOption)
+    .addOption(shared.where)
+    .addOption(shared.format)
+    .action(createClientAction(async () => (await import('./commands/duplicates.ts')).printDuplicates));
 }

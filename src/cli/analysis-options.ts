@@ -2,6 +2,7 @@
 import { Option } from 'commander';
 import {
   collectRepeatedOption,
+  createDeduplicateOption,
   createFormatOption,
   createMultiLabelOption,
   createNoiseOption,
@@ -12,6 +13,7 @@ import {
 
 export const format = createFormatOption();
 export const where = createWhereOption();
+export const deduplicate = createDeduplicateOption();
 export const noise = createNoiseOption();
 export const multiLabel = createMultiLabelOption('refuse');
 export const by = new Option('--by <grouping>', 'a label scheme or run (default: the default scheme)');

@@ -12,6 +12,7 @@ import { printToStderr } from './terminal.ts';
 
 export interface SelectionOptions {
   where?: WhereOption;
+  deduplicate?: number;
 }
 
 export interface TermFilterOptions {
@@ -24,23 +25,24 @@ export function toTermFilter({ minDf, excludeStopWords }: TermFilterOptions): Te
 }
 
 /**
- * Combines the `--where` flags. In NAME=VALUE, NAME is a grouping if the corpus has one of that name, and otherwise
+ * Combines `--deduplicate` and the `--where` flags, which errors call `flag`. In NAME=VALUE, NAME is a grouping if the corpus has one of that name, and otherwise
  * a metadata field. Values for the same name are alternatives; conditions on different names must all hold.
  */
 export async function resolveWhere(
   client: Client,
   corpus: CorpusOutline,
-  { where }: SelectionOptions,
+  { where, deduplicate }: SelectionOptions,
+  flag: string = '--where',
 ): Promise<DocumentFilter | undefined> {
-  if (!where) return undefined;
-  const filter: DocumentFilter = { ...where.filter };
-  for (const [name, conditions] of Map.groupBy(where.conditions, (condition) => condition.name)) {
+  if (!where && deduplicate === undefined) return undefined;
+  const filter: DocumentFilter = { ...where?.filter, ...(deduplicate !== undefined && { deduplicate }) };
+  for (const [name, conditions] of Map.groupBy(where?.conditions ?? [], (condition) => condition.name)) {
     const values = conditions.map(({ value }) => value);
     if (corpus.groupings.some((grouping) => grouping.name === name)) {
       const groups = await Promise.all(values.map((value) => resolveGroupName(client, corpus.name, name, value)));
       filter.inGroups = appendItems(filter.inGroups, { grouping: name, groups });
     } else {
-      await requireMetadataField(client, corpus, name);
+      await requireMetadataField(client, corpus, name, flag);
       filter.metadata = appendItems(filter.metadata, { field: name, oneOf: values.flatMap(listMetadataValues) });
     }
   }
@@ -48,17 +50,18 @@ export async function resolveWhere(
 }
 
 /** Returns the flags that select documents, as they were given. */
-export function formatSelection({ where }: SelectionOptions): string {
+export function formatSelection({ where, deduplicate }: SelectionOptions): string {
   const filters = where?.conditions.map(({ name, value }) => `${name}=${value}`) ?? [];
   if (where?.filter) filters.push(stringifyJsonLosslessly(where.filter));
-  return filters.map((filter) => `--where ${filter}`).join(' ');
+  const flags = filters.map((filter) => `--where ${filter}`);
+  return [...flags, ...(deduplicate === undefined ? [] : [`--deduplicate ${deduplicate}`])].join(' ');
 }
 
-async function requireMetadataField(client: Client, corpus: CorpusOutline, name: string): Promise<void> {
+async function requireMetadataField(client: Client, corpus: CorpusOutline, name: string, flag: string): Promise<void> {
   const data = await client.graphql(MetadataFieldsDocument, { corpus: corpus.name });
   const fields = requireResult(data.corpus).metadataFields;
   if (fields.some((field) => field.name === name)) return;
-  throw createNotFoundError('label scheme, run or metadata field for --where', name, [...fields, ...corpus.groupings]);
+  throw createNotFoundError(`label scheme, run or metadata field for ${flag}`, name, [...fields, ...corpus.groupings]);
 }
 
 /** A flag has no type, so `text` matches the string and also the number or boolean that it spells. */

@@ -2,7 +2,13 @@
 import type { Command } from 'commander';
 import { createClientAction, createLazyAction } from './actions.ts';
 import { addFileOptions } from './import-commands.ts';
-import { createEnumOption, createFormatOption, createWhereOption, parseNumberOption } from './options.ts';
+import {
+  createDeduplicateOption,
+  createEnumOption,
+  createFormatOption,
+  createWhereOption,
+  parseNumberOption,
+} from './options.ts';
 
 const YES_DESCRIPTION = 'skip the confirmation prompt on a terminal';
 
@@ -63,6 +69,7 @@ export function addExportCommands(program: Command): void {
     .option('--run <name>', "include only this run, and add its clusters' titles")
     .option('--tokens', "add each document's terms")
     .addOption(createWhereOption())
+    .addOption(createDeduplicateOption())
     .option('--label-separator <text>', 'the separator of several labels in a CSV cell (default: a JSON list)')
     .addOption(createFormatOption(['csv', 'jsonl']))
     .action(createClientAction(async () => (await import('./commands/documents.ts')).printDocuments));

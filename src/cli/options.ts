@@ -1,5 +1,6 @@
 // Flags that several commands share, and the parsers of their values.
 import { InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_DUPLICATE_THRESHOLD } from '../common/graphql-operation.ts';
 import { parseJsonLosslessly } from '../common/lossless-json.ts';
 import { isObject } from '../files/table.ts';
 
@@ -57,6 +58,13 @@ export function createWhereOption(): Option {
     'only documents with this label, cluster or metadata value, such as split=train (repeatable), ' +
     'or that match a DocumentFilter, such as {"containing":["war"]}';
   return new Option('--where <filter>', description).argParser(collectWhereOption);
+}
+
+export function createDeduplicateOption(): Option {
+  const description = 'of each set that "duplicates" lists at this threshold, keep only the first document';
+  return new Option('--deduplicate [threshold]', description)
+    .preset(String(DEFAULT_DUPLICATE_THRESHOLD))
+    .argParser(parseNumberOption);
 }
 
 export function createNoiseOption(): Option {

@@ -29,7 +29,8 @@ export function translateServerError(error: unknown, command: Command): unknown 
     (match, argument?: string, value?: string, variable?: string, bareName?: string) => {
       const name = argument ?? variable ?? bareName;
       if (name === 'deriveLabelScheme') return '"corpuscope derive-labels"';
-      const option = name && command.options.find(({ long }) => long === toFlag(name));
+      const flags = name === 'revision' ? ['--revision', '--to'] : name ? [toFlag(name)] : [];
+      const option = command.options.find(({ long }) => flags.includes(long!));
       if (!option) return match;
       return value && !option.isBoolean() ? `${option.long} ${value.toLowerCase().replaceAll('_', '-')}` : option.long!;
     },

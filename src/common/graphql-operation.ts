@@ -14,6 +14,9 @@ interface Connection<Node> {
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }
 
+/** The default of `Corpus.duplicates(threshold:)`. */
+export const DEFAULT_DUPLICATE_THRESHOLD = 0.9;
+
 const MAX_PAGE_SIZE = 5000;
 const MAX_ITEMS_PER_PAGE = 100_000;
 

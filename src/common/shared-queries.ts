@@ -31,6 +31,13 @@ export async function countDocuments(
     .totalCount;
 }
 
+export async function countDuplicates(
+  client: GraphqlClient,
+  variables: api.DuplicateCountsQueryVariables,
+): Promise<api.DuplicateCountsFragment> {
+  return requireResult((await client.graphql(api.DuplicateCountsDocument, variables)).corpus?.duplicates);
+}
+
 /** Returns the filter for the documents that pass `where` and have no group in `grouping`. */
 export function selectUnassigned(where: api.DocumentFilter, grouping: string): api.DocumentFilter {
   return { ...where, notInGroups: appendItems(where.notInGroups, { grouping }) };

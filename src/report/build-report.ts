@@ -6,6 +6,7 @@ import { renderClustersSection } from './clusters-section.ts';
 import { renderContingencySection } from './contingency-section.ts';
 import { CorpusReader, type ReportOptions } from './corpus-reader.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
+import { renderDuplicatesNote } from './duplicates-note.ts';
 import { renderName } from './format.ts';
 import type { GroupingFragment } from './generated/operations.ts';
 import { type Content, html, renderOmissionNote, renderSection } from './html.ts';
@@ -40,6 +41,10 @@ export async function buildReport(client: GraphqlClient, options: ReportOptions)
   // The leaderboard is empty if the only run is the reference.
   const run = ranking && (await findGrouping(options.run ?? ranking.entries.at(0)?.run.name ?? options.against));
 
+  if (overview.termCount > 0) {
+    const scheme = reference?.kind === 'LabelScheme' ? reference.name : overview.defaultScheme?.name;
+    sections.push(await buildDuplicatesNote(reader, scheme));
+  }
   if (ranking && run) {
     sections.push(await buildRunSections(reader, ranking, run, reference, await findGrouping(options.trend)));
     sections.push(await buildLeaderboardSections(reader, ranking, run, options));
@@ -62,6 +67,14 @@ async function buildSelectionNote(reader: CorpusReader, { whereText }: ReportOpt
     `This page covers the ${formatCount(count, 'document')} selected by ${whereText}. `,
     'Only a run’s numbers of clusters, noise and unassigned documents are of the whole corpus.',
   );
+}
+
+function buildDuplicatesNote(reader: CorpusReader, scheme: string | undefined): Promise<Content> {
+  return reader
+    .fetchDuplicateSummary(scheme)
+    .then(renderDuplicatesNote, (error: unknown) =>
+      renderOmissionNote(`The count of duplicates is omitted. ${getLimitMessage(error)}`),
+    );
 }
 
 /** Returns the message of an error that only means that one request was too expensive. Rethrows any other error. */

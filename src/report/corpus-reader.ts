@@ -1,8 +1,15 @@
 import { quoteText, UserError } from '../common/errors.ts';
 import type { RunScore } from '../common/generated/operations.ts';
-import { collectPages, getPageSize, type GraphqlClient, requireResult } from '../common/graphql-operation.ts';
+import {
+  collectPages,
+  DEFAULT_DUPLICATE_THRESHOLD,
+  getPageSize,
+  type GraphqlClient,
+  requireResult,
+} from '../common/graphql-operation.ts';
 import {
   countDocuments,
+  countDuplicates,
   fetchAdvantage,
   fetchGroupDescriptions,
   fetchLeaderboard,
@@ -11,6 +18,7 @@ import {
   selectUnassigned,
 } from '../common/shared-queries.ts';
 import { DISPLAY_LIMITS, MIN_REGROUPING_FRACTION } from './display-limits.ts';
+import type { DuplicateSummary } from './duplicates-note.ts';
 import * as api from './generated/operations.ts';
 
 export interface ReportOptions {
@@ -55,6 +63,18 @@ export class CorpusReader {
 
   countSelectedDocuments(): Promise<number> {
     return countDocuments(this.#client, this.#variables.corpus, this.#variables.where);
+  }
+
+  /** Counts the sets that have a document that passes `where`, and those of them that span `scheme`. */
+  async fetchDuplicateSummary(scheme: string | undefined): Promise<DuplicateSummary> {
+    const { corpus, where } = this.#variables;
+    const variables = { corpus, where, threshold: where?.deduplicate ?? DEFAULT_DUPLICATE_THRESHOLD };
+    const counts = await countDuplicates(this.#client, variables);
+    const conflicts =
+      scheme === undefined
+        ? undefined
+        : { scheme, ...(await countDuplicates(this.#client, { ...variables, spanning: scheme })) };
+    return { ...counts, threshold: variables.threshold, conflicts };
   }
 
   /** Returns `grouping` with the counts of the documents that pass `where`. */
