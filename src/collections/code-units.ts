@@ -53,3 +53,8 @@ export class CodeUnits {
     this.#bytes = Buffer.from(array.buffer);
   }
 }
+
+/** Returns a string with memory of its own. A slice retains the entire string that it was taken from. */
+export function copyString(text: string): string {
+  return Buffer.from(text, 'utf16le').toString('utf16le');
+}

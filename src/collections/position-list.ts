@@ -28,6 +28,18 @@ export function unionPositions(lists: readonly PositionList[]): PositionList {
   return all.sort();
 }
 
+/** Like `unionPositions`, for lists that may overlap. */
+export function mergePositions(lists: readonly PositionList[]): PositionList {
+  if (lists.length === 1) return lists[0];
+  return unionPositions(lists).filter((position, index, all) => index === 0 || position !== all[index - 1]);
+}
+
+/** Returns a copy of at most `size` of `positions`, at even intervals. */
+export function samplePositions(positions: PositionList, size: number): PositionList {
+  const length = Math.min(size, positions.length);
+  return Int32Array.from({ length }, (_, index) => positions[Math.floor((index * positions.length) / length)]);
+}
+
 export function createPositionRange(length: number): PositionList {
   const positions = new Int32Array(length);
   for (let position = 0; position < length; position++) positions[position] = position;

@@ -28,6 +28,7 @@ type FieldTable = Readonly<Record<string, number>>;
 const COMPUTATION_COSTS: FieldTable = {
   'Corpus.term': 10,
   'Corpus.terms': 50,
+  'Corpus.termMatrix': 500,
   'Corpus.metadataFields': 50,
   'Corpus.duplicates': 5000,
   'Corpus.leaderboard': 5000,
@@ -42,6 +43,7 @@ const COMPUTATION_COSTS: FieldTable = {
   'ClusteringRun.vMeasure': 10,
   'ClusteringRun.advantage': 1000,
   'Group.terms': 50,
+  'Group.keywords': 100,
   'Group.divergence': 50,
   'Group.coherence': 10,
   'Group.representativeDocuments': 10,

@@ -34,6 +34,9 @@ const MAX_UNSLICED_OBJECTS = 1000;
 /** An async iterable costs several times as much for each item as an array, so a short list is sliced only on demand. */
 const MAX_SHORT_LIST_LENGTH = 100;
 
+/** The executor returns this field's value as it is. See `completeAsScalar`. */
+export const SCALAR_MATRIX_FIELD = 'TermMatrix.counts';
+
 /** The execution state of one GraphQL request. Dispose it once the response is sent. */
 export class Execution implements Disposable {
   readonly budget: ResponseBudget;
@@ -84,7 +87,7 @@ export class Execution implements Disposable {
 export function wrapResolver(field: GraphQLField): Resolver {
   const resolve: Resolver = field.resolve ?? defaultFieldResolver;
   const isComputed = field.resolve !== undefined;
-  const completeValue = createCompleter(field.type);
+  const completeValue = createCompleter(field.type, String(field) === SCALAR_MATRIX_FIELD);
 
   function getArguments(execution: Execution, executorArguments: Arguments, info: GraphQLResolveInfo): Arguments {
     if (field.args.length === 0) return executorArguments;
@@ -112,7 +115,10 @@ export function wrapResolver(field: GraphQLField): Resolver {
 }
 
 /** Returns a function that charges a resolved value of `type`, and returns what graphql-js should complete. */
-function createCompleter(type: GraphQLOutputType): (execution: Execution, value: unknown) => unknown {
+function createCompleter(
+  type: GraphQLOutputType,
+  isCompletedAtOnce: boolean,
+): (execution: Execution, value: unknown) => unknown {
   const nullableType = getNullableType(type);
   const hasScalars = isLeafType(getNamedType(type));
   if (!isListType(nullableType)) {
@@ -129,6 +135,7 @@ function createCompleter(type: GraphQLOutputType): (execution: Execution, value:
     if (!hasScalars) budget.chargeObjects(items.length);
     else if (isMatrix) for (const row of value as List[]) budget.chargeScalarList(row);
     else budget.chargeScalarList(items);
+    if (isCompletedAtOnce) return value;
     return execution.throttleList(items, hasScalars && !isMatrix);
   };
 }

@@ -26,6 +26,7 @@ export type { GroupSimilarity } from '../services/review/nearest-groups.ts';
 export type { GroupShift } from '../services/review/shifts.ts';
 export type { Divergence } from '../services/terms/divergence.ts';
 export type { RelatedTerm } from '../services/terms/related-terms.ts';
+export type { TermMatrix } from '../services/terms/term-matrix.ts';
 export type { AnalyzerSettings as Analyzer } from '../text/analyzer-settings.ts';
 export type {
   AssignmentChange,

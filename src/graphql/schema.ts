@@ -1,7 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { makeExecutableSchema } from '@graphql-tools/schema';
-import { isIntrospectionType, isObjectType, Kind, parse, type GraphQLField, type GraphQLSchema } from 'graphql';
-import { wrapResolver } from './execution.ts';
+import {
+  GraphQLNonNull,
+  GraphQLScalarType,
+  isIntrospectionType,
+  isObjectType,
+  Kind,
+  parse,
+  type GraphQLField,
+  type GraphQLSchema,
+} from 'graphql';
+import { SCALAR_MATRIX_FIELD, wrapResolver } from './execution.ts';
 import { bindCursorsToLists } from './list-identity.ts';
 import { connectionResolvers } from './paging.ts';
 import { comparisonResolvers } from './resolvers/comparison.ts';
@@ -44,6 +53,7 @@ function createSchema(): GraphQLSchema {
     for (const field of Object.values(type.getFields())) field.resolve = wrapResolver(field);
   }
   wrapIntrospectionResolvers(executableSchema);
+  completeAsScalar(executableSchema, SCALAR_MATRIX_FIELD);
   return executableSchema;
 }
 
@@ -55,5 +65,21 @@ function wrapIntrospectionResolvers(target: GraphQLSchema): void {
     const field = getField(parentType, name);
     if (!field || !(name.startsWith('__') || parentType.name.startsWith('__'))) return field;
     return copies.getOrInsertComputed(field, () => Object.create(field, { resolve: { value: wrapResolver(field) } }));
+  };
+}
+
+/**
+ * Makes the executor return a matrix of integers as it is, instead of completing each value. The wrapped resolver has
+ * charged it to the response budget by its declared type, which is also the one that introspection shows.
+ */
+function completeAsScalar(target: GraphQLSchema, coordinate: string): void {
+  const [typeName, fieldName] = coordinate.split('.');
+  const getField = target.getField.bind(target);
+  const type = new GraphQLNonNull(new GraphQLScalarType({ name: 'Matrix' }));
+  let copy: GraphQLField | undefined;
+  target.getField = (parentType, name) => {
+    const field = getField(parentType, name);
+    if (name !== fieldName || parentType.name !== typeName) return field;
+    return (copy ??= Object.create(field!, { type: { value: type } }) as GraphQLField);
   };
 }

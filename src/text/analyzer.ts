@@ -3,8 +3,9 @@ import { ensureCapacity } from '../collections/code-units.ts';
 import type { StringTable } from '../collections/string-table.ts';
 import { toAnalyzerSettings, type AnalyzerSettings } from './analyzer-settings.ts';
 import { normalizeText } from './normalization.ts';
-import { PhraseSet, type MatchVisitor } from './phrase-set.ts';
-import type { TextRange } from './range-list.ts';
+import { toSourceRange } from './offset-map.ts';
+import type { MatchVisitor, PhraseSet } from './phrase-set.ts';
+import type { QueryText } from './query-text.ts';
 import { JIEBA_BYTE_SIZE } from './segmenter.ts';
 import { stemWord } from './stemmer.ts';
 import { assertStopListsExist, loadStopLists, normalizeStopWords } from './stop-words.ts';
@@ -22,6 +23,8 @@ const ENTRY_BYTE_SIZE = 48;
 /** An estimate of the size of a compiled pattern, with the buffers of its searches. */
 const PATTERN_BYTE_SIZE = 2 ** 17;
 
+const INVISIBLE_EDGES = /^[\p{White_Space}\p{DI}]+|(?<![\p{White_Space}\p{DI}])[\p{White_Space}\p{DI}]+$/gu;
+
 /** The term ids of one chunk. All analyzers share this buffer. */
 let termIds: Int32Array = new Int32Array(0);
 
@@ -32,7 +35,7 @@ let idleCounter: TermCounter | undefined;
 export class Analyzer {
   /** The memory that this analyzer retains. It is constant, because buffers are shared by all analyzers. */
   readonly byteSize: number;
-  readonly #settings: AnalyzerSettings;
+  readonly settings: AnalyzerSettings;
   readonly #tokenizer: Tokenizer;
   readonly #filter: TokenFilter | undefined;
   readonly #patterns: readonly StripPattern[];
@@ -40,7 +43,7 @@ export class Analyzer {
 
   constructor(settings: AnalyzerSettings) {
     const { stopWords, stopWordLanguages, stemmer, maxNgram, dictionary } = settings;
-    this.#settings = settings;
+    this.settings = settings;
     this.#tokenizer = new Tokenizer(settings);
     this.#patterns = compilePatterns(settings.stripPatterns);
     this.#stripsText = settings.stripHtml || settings.stripUrls || this.#patterns.length > 0;
@@ -62,22 +65,26 @@ export class Analyzer {
   /** Converts the `text` of a query to a term: normalized and stemmed word by word, but not segmented. */
   normalizeTerm(text: string): string {
     const words = this.normalizeText(text).match(/\P{White_Space}+/gu) ?? [];
-    return words.map((word) => stemWord(word, this.#settings.stemmer)).join(' ');
+    return words.map((word) => stemWord(word, this.settings.stemmer)).join(' ');
   }
 
   /**
-   * Returns the terms that this analyzer produces from the built-in stop words of `languages`. If it preserves case,
-   * they include the capitalized and upper-case forms.
+   * Returns the built-in stop words of `languages`, normalized and not stemmed. If this analyzer preserves case, they
+   * include the capitalized and upper-case forms.
    *
    * @throws BAD_USER_INPUT if a language has no stop list.
    */
-  getStopTerms(languages: readonly string[]): string[] {
+  getStopWords(languages: readonly string[]): Set<string> {
     assertStopListsExist(languages, 'excludeStopWordLanguages');
-    const { lowercase, stemmer } = this.#settings;
     const entries = loadStopLists(languages).flatMap((word) =>
-      lowercase ? word : [word, word.charAt(0).toUpperCase() + word.slice(1), word.toUpperCase()],
+      this.settings.lowercase ? word : [word, word.charAt(0).toUpperCase() + word.slice(1), word.toUpperCase()],
     );
-    return Array.from(normalizeStopWords(entries, this.#tokenizer.normalization), (word) => stemWord(word, stemmer));
+    return normalizeStopWords(entries, this.#tokenizer.normalization);
+  }
+
+  /** Returns the terms that this analyzer produces from `getStopWords`. */
+  getStopTerms(languages: readonly string[]): string[] {
+    return Array.from(this.getStopWords(languages), (word) => stemWord(word, this.settings.stemmer));
   }
 
   /** Returns the terms of `text`, with repetitions: its words in order, then its bigrams, then its trigrams. */
@@ -87,7 +94,7 @@ export class Analyzer {
 
   *analyzeInSteps(text: string): Steps<string[]> {
     const reader = this.#createReader(this.#stripsText ? (yield* this.stripInSteps(text)).text : text);
-    const termsBySize = Array.from({ length: this.#settings.maxNgram }, (): string[] => []);
+    const termsBySize = Array.from({ length: this.settings.maxNgram }, (): string[] => []);
     while (!reader.isDone) {
       const { units, ranges } = reader.readChunk();
       const { bounds, count } = ranges;
@@ -101,6 +108,28 @@ export class Analyzer {
       if (!reader.isDone) yield;
     }
     return termsBySize[0].concat(...termsBySize.slice(1));
+  }
+
+  /**
+   * Analyzes a text of up to `MAX_QUERY_LENGTH` that a person typed. It skips `stripPatterns`, which describe the layout
+   * of a document: one that removes the first line would remove every query.
+   */
+  analyzeQuery(query: string): QueryText {
+    const { text, offsets }: StrippedText = this.#stripsText
+      ? runToCompletion(this.stripInSteps(query, []))
+      : { text: query };
+    const reader = this.createWordReader(text);
+    const { units, ranges, tokenRanges } = reader.readChunk();
+    const words: string[] = [];
+    for (let index = 0; index < ranges.count; index++)
+      words.push(units.read(ranges.bounds[2 * index], ranges.bounds[2 * index + 1]));
+    if (words.length === 0) return { words, droppedText: query };
+    const { start, end } = toSourceRange(offsets, {
+      start: reader.chunk.getSourceRange(tokenRanges.bounds[0]).start,
+      end: reader.chunk.getSourceRange(tokenRanges.bounds[2 * words.length - 1] - 1).end,
+    });
+    const trim = (edge: string): string => edge && edge.replace(INVISIBLE_EDGES, '');
+    return { words, droppedText: trim(query.slice(0, start)) || trim(query.slice(end)) };
   }
 
   /** Counts the terms of `text`, and adds the new ones to `vocabulary`. */
@@ -123,11 +152,11 @@ export class Analyzer {
   }
 
   /** Applies `stripHtml`, `stripUrls` and `stripPatterns`, in that order. */
-  *stripInSteps(original: string): Steps<StrippedText> {
-    const { stripHtml, stripUrls } = this.#settings;
+  *stripInSteps(original: string, patterns: readonly StripPattern[] = this.#patterns): Steps<StrippedText> {
+    const { stripHtml, stripUrls } = this.settings;
     const { text, offsets } = stripHtml ? yield* stripHtmlInSteps(original) : { text: original, offsets: undefined };
     const withoutUrls = stripUrls ? yield* stripUrlsInSteps(text) : text;
-    return { text: yield* stripPatternsInSteps(withoutUrls, this.#patterns), offsets };
+    return { text: yield* stripPatternsInSteps(withoutUrls, patterns), offsets };
   }
 
   /** Visits the matches of `phrases` among the words of `text`, with their ranges in `text`. */
@@ -136,33 +165,21 @@ export class Analyzer {
       ? yield* this.stripInSteps(text)
       : { text, offsets: undefined };
     const visitInSource: MatchVisitor = (phraseIndex, getRange) =>
-      visit(phraseIndex, () => {
-        const { start, end } = getRange();
-        return { start: offsets!.getSourceRange(start).start, end: offsets!.getSourceRange(end - 1).end };
-      });
-    yield* phrases.findInSteps(this.#createReader(stripped, 1), offsets ? visitInSource : visit);
+      visit(phraseIndex, () => toSourceRange(offsets, getRange()));
+    yield* phrases.findInSteps(this.createWordReader(stripped), offsets ? visitInSource : visit);
   }
 
-  /** Returns the first range of `text` that produces `term`, if there is one. */
-  *locateInSteps(text: string, term: string): Steps<TextRange | undefined> {
-    let range: TextRange | undefined;
-    yield* this.findPhrasesInSteps(text, new PhraseSet([term.split(' ')]), (_, getRange) => {
-      range = getRange();
-      return true;
-    });
-    return range;
+  /** Returns a reader of the words of a text that is stripped already, without n-grams. */
+  createWordReader(strippedText: string): WordReader {
+    return new WordReader(strippedText, this.#tokenizer, this.#filter, 1);
   }
 
-  locate(text: string, term: string): TextRange | undefined {
-    return runToCompletion(this.locateInSteps(text, term));
-  }
-
-  #createReader(text: string, maxNgram: number = this.#settings.maxNgram): WordReader {
-    return new WordReader(text, this.#tokenizer, this.#filter, maxNgram);
+  #createReader(strippedText: string): WordReader {
+    return new WordReader(strippedText, this.#tokenizer, this.#filter, this.settings.maxNgram);
   }
 
   #countChunk(reader: WordReader, vocabulary: StringTable, counter: TermCounter): void {
-    const { maxNgram } = this.#settings;
+    const { maxNgram } = this.settings;
     const { units, ranges } = reader.readChunk();
     const { bounds, count } = ranges;
     const ids = (termIds = ensureCapacity(termIds, count * maxNgram));

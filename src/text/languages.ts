@@ -15,12 +15,14 @@ export function isKnownLanguageTag(tag: string): boolean {
   }
 }
 
-export function hasTurkicCaseMapping(tag: string | null): boolean {
-  return tag !== null && TURKIC_LANGUAGES.has(new Intl.Locale(tag).language);
+/** Returns the ISO 639 code of an analyzer's `language`, which defaults to that of its stemmer. */
+export function getLanguageCode(settings: { language: string | null; stemmer: string | null }): string | undefined {
+  const tag = settings.language ?? settings.stemmer;
+  return tag === null ? undefined : new Intl.Locale(tag).language;
 }
 
-export function isArabic(tag: string | null): boolean {
-  return tag !== null && new Intl.Locale(tag).language === 'ar';
+export function hasTurkicCaseMapping(code: string | undefined): boolean {
+  return code !== undefined && TURKIC_LANGUAGES.has(code);
 }
 
 /** Whether jieba segments Han text in the language `tag`. The script may be implied, as `Hant` is by `zh-TW`. */

@@ -28,3 +28,9 @@ export class OffsetMap {
     return { start: sourceOffset, end: sourceOffset + 1 };
   }
 }
+
+/** Maps a non-empty range of a converted text to its source. Without `offsets`, the two are the same. */
+export function toSourceRange(offsets: OffsetMap | undefined, range: TextRange): TextRange {
+  if (!offsets) return range;
+  return { start: offsets.getSourceRange(range.start).start, end: offsets.getSourceRange(range.end - 1).end };
+}

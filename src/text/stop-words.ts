@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { createBadInputError, quoteText } from '../common/errors.ts';
 import { FUNCTION_WORDS } from './function-words.ts';
+import { getLanguageCode } from './languages.ts';
 import { normalizeText, type NormalizationOptions } from './normalization.ts';
 
 const require = createRequire(import.meta.url);
@@ -28,6 +29,12 @@ export function assertStopListsExist(languages: readonly string[], parameterName
     `Expected each of ${parameterName} to be one of ${STOP_LIST_LANGUAGES.join(', ')}, ` +
       `but got ${quoteText(unknownLanguage)}.`,
   );
+}
+
+/** Returns the built-in list of an analyzer's language. English and Chinese stand in if it has none. */
+export function getDefaultStopWordLanguages(settings: Parameters<typeof getLanguageCode>[0]): string[] {
+  const code = getLanguageCode(settings);
+  return code !== undefined && STOP_LIST_LANGUAGES.includes(code) ? [code] : ['en', 'zh'];
 }
 
 /** Returns the entries of the built-in stop lists of `languages`, in lower case and not normalized. */

@@ -1,6 +1,6 @@
 import { CodeUnits } from '../collections/code-units.ts';
 import { MAX_TOKEN_LENGTH, type AnalyzerSettings } from './analyzer-settings.ts';
-import { hasTurkicCaseMapping, isArabic, isSegmentedByJieba } from './languages.ts';
+import { getLanguageCode, hasTurkicCaseMapping, isSegmentedByJieba } from './languages.ts';
 import { isAscii, normalizeText, type NormalizationOptions } from './normalization.ts';
 import { RangeList } from './range-list.ts';
 import { createSegmenter, type Segmenter } from './segmenter.ts';
@@ -85,11 +85,12 @@ export class Tokenizer {
   readonly #segment: Segmenter;
 
   constructor({ tokenizer, dictionary, lowercase, minLength, language, stemmer }: AnalyzerSettings) {
-    const caseMapping = hasTurkicCaseMapping(language ?? stemmer) ? 'TURKIC' : 'DEFAULT';
+    const languageCode = getLanguageCode({ language, stemmer });
+    const caseMapping = hasTurkicCaseMapping(languageCode) ? 'TURKIC' : 'DEFAULT';
     this.normalization = {
       separatesAtSymbols: tokenizer === 'STANDARD',
       caseMapping: lowercase ? caseMapping : 'NONE',
-      foldsArabic: isArabic(language ?? stemmer),
+      foldsArabic: languageCode === 'ar',
     };
     this.#syntax = TOKEN_SYNTAXES[tokenizer];
     this.#minLength = minLength;

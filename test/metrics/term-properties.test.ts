@@ -186,7 +186,10 @@ test("a term's associations and related terms come in the reference's order", as
             .map(({ group }) => group),
         );
         const shared = TEXTS.map((text) => expected.documents.filter(({ tokens }) => tokens.includes(text)).length);
-        expect(runToCompletion(metrics.rankRelatedTerms(table, term, shared, createSelection(filter, limit)))).toEqual(
+        const subject = { id: term, frequency: expected.documents.length };
+        expect(
+          runToCompletion(metrics.rankRelatedTerms(table, subject, shared, createSelection(filter, limit))),
+        ).toEqual(
           expected
             .related({ filter })
             .slice(0, limit)

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { StringTable } from '../../src/collections/string-table.ts';
 import { createAnalyzer } from '../../src/text/analyzer.ts';
+import { PhraseSet } from '../../src/text/phrase-set.ts';
 import { longTextArbitrary, settingsArbitrary, textArbitrary } from './arbitraries.ts';
 import { naiveAnalyze } from './naive-analyzer.ts';
 import { buildAnalyzer, countTerms, toTermCounts } from './support.ts';
@@ -146,7 +147,7 @@ describe('resumable methods', () => {
     for (const steps of [
       analyzer.analyzeInSteps(text),
       analyzer.vectorizeInSteps(text, new StringTable()),
-      analyzer.locateInSteps(text, 'absent'),
+      analyzer.findPhrasesInSteps(text, new PhraseSet([['absent']]), () => {}),
     ]) {
       expect([...steps].length).toBeGreaterThanOrEqual(20);
     }

@@ -4,7 +4,7 @@ import { createAnalyzer } from '../../src/text/analyzer.ts';
 import { extractSnippet } from '../../src/text/snippet.ts';
 import { longTextArbitrary, settingsArbitrary, textArbitrary } from './arbitraries.ts';
 import { naiveNormalize } from './naive-analyzer.ts';
-import { buildAnalyzer } from './support.ts';
+import { buildAnalyzer, locate } from './support.ts';
 
 const FILLER = 'ﬁ ½ İ e\u0301 '.repeat(2000);
 
@@ -27,7 +27,7 @@ test.each([
   [{}, 'เขากำลังทำงาน', 'ทำงาน', 5, 'ทำงาน'],
   [{ language: 'tr' }, 'İzmir IŞIK', 'ışık', 4, 'IŞIK'],
 ])('case %#', (input, text, term, length, expected) => {
-  expect(extractSnippet(text, length, buildAnalyzer(input).locate(text, term))).toBe(expected);
+  expect(extractSnippet(text, length, locate(buildAnalyzer(input), text, term))).toBe(expected);
 });
 
 test('returns the start of the text if there is no match', () => {
@@ -38,7 +38,7 @@ test('returns the start of the text if there is no match', () => {
 test('locates an n-gram whose words are in different chunks', () => {
   const ngram = `Ｏne${' the'.repeat(5000)} two${' '.repeat(20_000)}ﬁve`;
   const analyzer = buildAnalyzer({ maxNgram: 3, stopWords: ['the'] });
-  expect(analyzer.locate(`½ ${ngram} six`, 'one two five')).toEqual({ start: 2, end: 2 + ngram.length });
+  expect(locate(analyzer, `½ ${ngram} six`, 'one two five')).toEqual({ start: 2, end: 2 + ngram.length });
 });
 
 test('locates every term of a text, and returns a well-formed substring of at most the requested length', async () => {
@@ -51,7 +51,7 @@ test('locates every term of a text, and returns a well-formed substring of at mo
       fc.pre(terms.length > 0);
       const term = terms[termIndex % terms.length];
 
-      const match = analyzer.locate(text, term);
+      const match = locate(analyzer, text, term);
       const snippet = extractSnippet(text, length, match);
       expect(text).toContain(snippet);
       expect(snippet.isWellFormed()).toBe(true);

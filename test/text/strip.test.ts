@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { runToCompletion } from '../../src/common/steps.ts';
-import { buildAnalyzer } from './support.ts';
+import { buildAnalyzer, locate } from './support.ts';
 
 const HTML = { stripHtml: true };
 const URLS = { stripUrls: true };
@@ -37,7 +37,7 @@ test.each([
   ],
   [`${'<i>&amp;</i>'.repeat(9000)}ﬁn&#101;`, 'fine', 'ﬁn&#101;'],
 ])('offsets are those of the original text, case %#', (text, term, expected) => {
-  const { start, end } = buildAnalyzer({ ...HTML, ...URLS, stripPatterns: ['\\[.*?\\]'] }).locate(text, term);
+  const { start, end } = locate(buildAnalyzer({ ...HTML, ...URLS, stripPatterns: ['\\[.*?\\]'] }), text, term);
   expect(text.slice(start, end)).toBe(expected);
 });
 

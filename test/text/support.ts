@@ -1,5 +1,11 @@
+import { runToCompletion } from '../../src/common/steps.ts';
 import { DEFAULT_ANALYZER, mergeAnalyzer } from '../../src/text/analyzer-settings.ts';
 import { createAnalyzer } from '../../src/text/analyzer.ts';
+import { findFirstMatchInSteps } from '../../src/text/highlights.ts';
+import { PhraseSet } from '../../src/text/phrase-set.ts';
+
+export const locate = (analyzer, text, term) =>
+  runToCompletion(findFirstMatchInSteps(analyzer, text, new PhraseSet([term.split(' ')])));
 
 export const buildAnalyzer = (input) => createAnalyzer(mergeAnalyzer(DEFAULT_ANALYZER, input));
 

@@ -1,6 +1,7 @@
-import { loadColumn, loadDocumentGroups, loadSnippet, loadTokens } from '../../services/documents/document.ts';
+import { loadColumn, loadDocumentGroups, loadTokens } from '../../services/documents/document.ts';
 import { resolveGroupingArgument } from '../../services/documents/metadata.ts';
 import { findDefaultScheme } from '../../services/groupings/grouping-lookup.ts';
+import { loadHighlights, loadSnippet } from '../../services/terms/term-matches.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { encodeId } from '../ids.ts';
 
@@ -10,7 +11,8 @@ export const documentResolvers: Resolvers = {
     key: (document) => document.key ?? loadColumn(document, 'key'),
     text: (document) => loadColumn(document, 'text'),
     tokens: loadTokens,
-    snippet: (document, { around, length }) => loadSnippet(document, length, around),
+    snippet: loadSnippet,
+    highlights: loadHighlights,
     metadata: (document) => loadColumn(document, 'metadata'),
     groups: async (document, { by }) => {
       const { view } = document;

@@ -11,6 +11,7 @@ import {
   listShares,
 } from '../../services/groupings/distribution.ts';
 import { getGroupPositions, sampleGroup } from '../../services/groupings/group-documents.ts';
+import { orderGroups } from '../../services/groupings/group-order.ts';
 import { getGroupIndex, toGroup } from '../../services/groupings/group.ts';
 import { requireGroupingOrDefault } from '../../services/groupings/grouping-lookup.ts';
 import { getCoherence } from '../../services/review/coherence.ts';
@@ -47,7 +48,7 @@ const groupingFields = {
   },
   groups: async (grouping, args) => {
     const groups = await getGroupIndex(grouping.view, grouping);
-    const indexes = args.orderBy === 'NAME' ? Int32Array.from(groups.codes.keys()) : groups.indexesBySize;
+    const indexes = await orderGroups(grouping.view, groups, args.orderBy, args.direction);
     return createListPage(
       indexes,
       args,

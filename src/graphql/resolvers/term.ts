@@ -14,11 +14,17 @@ import {
 } from '../../metrics/terms/index.ts';
 import { resolveFilter } from '../../services/documents/document-filter.ts';
 import { toGroup } from '../../services/groupings/group.ts';
+import { listKeywords } from '../../services/terms/keywords.ts';
+import { getTermText } from '../../services/terms/query-terms.ts';
 import { listRelatedTerms } from '../../services/terms/related-terms.ts';
+import { getSurfaceForm } from '../../services/terms/surface-forms.ts';
 import { getTermPositions } from '../../services/terms/term-documents.ts';
+import { getTermMatrix } from '../../services/terms/term-matrix.ts';
+import { getOccurrenceCount, useOccurrences } from '../../services/terms/term-occurrences.ts';
 import type { TermScope } from '../../services/terms/term-scope.ts';
 import { countExcludedDocuments, countScopeDocuments } from '../../services/terms/term-scope.ts';
 import { findAssociation, getQValue, getTermDistribution, listTopAssociations } from '../../services/terms/term.ts';
+import { getDefaultStopWordLanguages } from '../../text/stop-words.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { encodeId } from '../ids.ts';
 import type { Association, Grouping, Term } from '../models.ts';
@@ -31,17 +37,23 @@ function getScopeGrouping({ view, groups }: TermScope): Grouping | undefined {
 }
 
 export const termResolvers: Resolvers = {
+  Analyzer: { defaultStopWordLanguages: getDefaultStopWordLanguages },
+  Corpus: { termMatrix: getTermMatrix },
+  Group: { keywords: listKeywords },
+
   Term: {
     ...createRegistryResolvers(
       TERM_METRICS,
       (metric, { needsOccurrences }) =>
-        ({ scope, id, table, row }: Term, options: TermScoreOptions) =>
-          needsOccurrences
-            ? scope.occurrenceTable.use((complete) => scoreTerm(metric, complete, id, options))
-            : scoreTerm(metric, table, row, options),
+        (term: Term, options: TermScoreOptions) => {
+          const score = (table: TermTable, row: number): number | null => scoreTerm(metric, table, row, options);
+          return needsOccurrences ? useOccurrences(term, score) : score(term.table, term.row);
+        },
     ),
-    id: ({ scope, id }) => encodeId('Term', scope.view, scope.key, id),
-    text: ({ scope, id }) => scope.vocabulary.terms.at(id),
+    id: ({ scope, ref }) => encodeId('Term', scope.view, scope.key, typeof ref === 'number' ? ref : ref.text),
+    text: ({ scope, ref }) => getTermText(scope.vocabulary, ref),
+    surfaceForm: ({ scope, ref }) => getSurfaceForm(scope.view, ref),
+    occurrences: getOccurrenceCount,
     idf: ({ table, row }) => computeIdf(table, row),
     conditionalEntropy: ({ table, row }, options) => computeConditionalEntropy(table, row, options),
     pValue: ({ table, row }) => computeTermPValue(table, row),
@@ -72,10 +84,10 @@ export const termResolvers: Resolvers = {
     ...createRegistryResolvers(
       ASSOCIATION_METRICS,
       (metric, { needsOccurrences }) =>
-        ({ term, cells }: Association, options: TermScoreOptions) => {
-          const score = (table: TermTable): number | null => scoreAssociation(metric, table, cells, options);
-          return needsOccurrences ? term.scope.occurrenceTable.use(score) : score(term.table);
-        },
+        ({ term, cells }: Association, options: TermScoreOptions) =>
+          needsOccurrences
+            ? useOccurrences(term, (table, row) => scoreAssociation(metric, table, { ...cells, term: row }, options))
+            : scoreAssociation(metric, term.table, cells, options),
     ),
     group: ({ term, cells }) => toGroup(term.scope.view, term.scope.groups!.at(cells.group)),
     withTermOutside: ({ cells }) => cells.b,

@@ -113,25 +113,25 @@ export function rankGroupTerms(
 
 /**
  * Ranks by G² the terms that co-occur with `term` more often than expected. `shared` contains, by term id, the number
- * of documents in scope that have both terms. Only the margins of `table` are read.
+ * of documents in scope that have both terms. Only the margins of `table` are read. A phrase has no `id`.
  */
 export function* rankRelatedTerms(
   table: TermTable,
-  term: number,
+  term: { readonly id?: number; readonly frequency: number },
   shared: Float64Array,
   selection: TermSelection,
 ): Steps<RelatedTerm[]> {
   const { documentCount, documentFrequencies } = table;
   const cells = createEmpty2x2();
   const getCellsWith = (otherTerm: number): Contingency2x2 =>
-    fill2x2(cells, shared[otherTerm], documentFrequencies[term], documentFrequencies[otherTerm], documentCount);
+    fill2x2(cells, shared[otherTerm], term.frequency, documentFrequencies[otherTerm], documentCount);
 
   const candidates = resolveCandidates(table, selection);
   const { terms } = yield* selectTopTerms(table, selection, {
     candidates,
     counts: gatherCounts(shared, candidates),
     direction: 'DESC',
-    isEligible: (otherTerm, count) => otherTerm !== term && count > 0 && isOverRepresented(getCellsWith(otherTerm)),
+    isEligible: (otherTerm, count) => otherTerm !== term.id && count > 0 && isOverRepresented(getCellsWith(otherTerm)),
     score: (otherTerm) => computeLogLikelihoodRatio(getCellsWith(otherTerm)),
   });
   return Array.from(terms, (otherTerm) => ({

@@ -45,10 +45,17 @@ function listUpperTailWeights(a: number, b: number, c: number, d: number): numbe
 
 /**
  * Computes the Benjamini–Hochberg adjustment of `computeAssociationPValue` over all terms in scope for `group`, and
- * returns a lookup function for that group's associations. `table` must contain the complete vocabulary.
+ * returns a lookup function for that group's associations. `table` must contain the complete vocabulary. `extraTest` is
+ * the 2×2 table of a phrase, which counts as one more term.
  */
-export function* createQValueFunction(table: TermTable, group: number): Steps<(cells: Contingency2x2) => number> {
-  const qValues = computeQValues(yield* countTermsByChi2(table, group));
+export function* createQValueFunction(
+  table: TermTable,
+  group: number,
+  extraTest?: Contingency2x2,
+): Steps<(cells: Contingency2x2) => number> {
+  const testCounts = yield* countTermsByChi2(table, group);
+  if (extraTest) incrementCount(testCounts, computeChi2(extraTest), 1);
+  const qValues = computeQValues(testCounts);
   return (cells) => {
     const qValue = qValues.get(computeChi2(cells));
     if (qValue === undefined)

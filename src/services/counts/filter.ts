@@ -16,6 +16,7 @@ import { loadCodebook } from '../groupings/load-codebook.ts';
 import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
 import type { Snapshot } from '../runtime/snapshot-registry.ts';
 import { defineCount } from './count-cache.ts';
+import { selectContainingPositions, type TermCondition } from './phrases.ts';
 
 interface GroupCondition {
   /** `singleLabel` matches the documents with exactly one label. */
@@ -28,8 +29,8 @@ interface GroupCondition {
 export type Condition =
   | { readonly kind: 'positions'; readonly positions: readonly number[] }
   | GroupCondition
-  | Exclude<PositionCondition, { kind: 'codes' }>
-  | { readonly kind: 'notTerms'; readonly terms: readonly number[] }
+  | ({ readonly kind: 'terms'; readonly match: 'all' | 'any' } & TermCondition)
+  | ({ readonly kind: 'notTerms' } & TermCondition)
   | { readonly kind: 'notRedundant'; readonly threshold: number }
   | { readonly kind: 'metadata'; readonly tests: readonly MetadataTest[] };
 
@@ -148,9 +149,9 @@ async function selectMatchingPositions(
     case 'metadata':
       return selectPositionsByMetadata(store, condition.tests, within);
     case 'terms':
-      return countEngine.selectPositions(store, condition, within);
+      return selectContainingPositions(shared, condition.match, condition, within);
     case 'notTerms':
-      return countEngine.selectPositions(store, { kind: 'terms', match: 'any', terms: condition.terms }, within);
+      return selectContainingPositions(shared, 'any', condition, within);
     default:
       return countEngine.selectPositions(store, await toCodeCondition(shared, condition), within);
   }

@@ -3,7 +3,7 @@ import type { PositionList } from '../../collections/position-list.ts';
 import { Filter, filterPositions, type Condition } from '../counts/filter.ts';
 import { getGroupIndex } from '../groupings/group.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
-import { requireQueryTerms } from '../terms/query-terms.ts';
+import { resolveQueryTerms, toTermCondition } from '../terms/query-terms.ts';
 import { checkThreshold, duplicateSets } from './duplicate-sets.ts';
 import { requirePositions } from './keys.ts';
 import { resolveGroupingArgument, resolveMetadataCondition, type MetadataCondition } from './metadata.ts';
@@ -21,6 +21,7 @@ export interface DocumentFilter {
   readonly containing?: OptionalList<string>;
   readonly containingAny?: OptionalList<string>;
   readonly notContaining?: OptionalList<string>;
+  readonly exact?: boolean | null;
   readonly keys?: OptionalList<string>;
   readonly metadata?: OptionalList<MetadataCondition>;
   readonly deduplicate?: number | null;
@@ -44,17 +45,20 @@ async function resolveConditions(view: CorpusView, where: DocumentFilter): Promi
   for (const selector of inGroups ?? []) conditions.push({ kind: 'in', ...(await resolveSelector(view, selector)) });
   for (const selector of notInGroups ?? [])
     conditions.push({ kind: 'notIn', ...(await resolveSelector(view, selector)) });
+  const resolveTerms = async (texts: readonly string[]) =>
+    (await resolveQueryTerms(view, texts, where.exact)).filter((term) => term !== undefined);
   if (containing) {
-    const terms = await requireQueryTerms(view, containing);
-    conditions.push(terms.includes(-1) ? MATCH_NOTHING : { kind: 'terms', match: 'all', terms });
+    const terms = await resolveTerms(containing);
+    const isPossible = terms.length === containing.length;
+    conditions.push(isPossible ? { kind: 'terms', match: 'all', ...toTermCondition(terms) } : MATCH_NOTHING);
   }
   if (containingAny) {
-    const terms = (await requireQueryTerms(view, containingAny)).filter((term) => term >= 0);
-    conditions.push(terms.length === 0 ? MATCH_NOTHING : { kind: 'terms', match: 'any', terms });
+    const terms = await resolveTerms(containingAny);
+    conditions.push(terms.length > 0 ? { kind: 'terms', match: 'any', ...toTermCondition(terms) } : MATCH_NOTHING);
   }
   if (notContaining) {
-    const terms = (await requireQueryTerms(view, notContaining)).filter((term) => term >= 0);
-    if (terms.length > 0) conditions.push({ kind: 'notTerms', terms });
+    const terms = await resolveTerms(notContaining);
+    if (terms.length > 0) conditions.push({ kind: 'notTerms', ...toTermCondition(terms) });
   }
   if (keys) {
     const positions = await requirePositions(view, [...new Set(keys)]);

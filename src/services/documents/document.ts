@@ -1,22 +1,17 @@
 // A document is identified by its position. Its columns and groups are loaded on demand, in batches.
 import type DataLoader from 'dataloader';
 import { findLowerBound } from '../../collections/sparse-table.ts';
-import { createBadInputError } from '../../common/errors.ts';
 import { enforceLimit } from '../../common/limits.ts';
 import { BLOCKS_PER_STATEMENT, readCodeBlocks, type BlockAddress } from '../../store/assignments.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { readDocuments, type DocumentColumn, type DocumentRecord } from '../../store/documents.ts';
 import { BLOCK_SIZE, getBlockIndex } from '../../store/scan-batches.ts';
-import { extractSnippet } from '../../text/snippet.ts';
 import { Filter, getFilterPositions } from '../counts/filter.ts';
 import { getGroupIndex, toGroup, type Group } from '../groupings/group.ts';
 import { createBatchLoader } from '../runtime/batch-loader.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { runSteps } from '../runtime/run-steps.ts';
-import { runCooperatively } from '../runtime/scheduler.ts';
 import { getAnalyzer } from '../terms/analyzer.ts';
-import { findQueryTerm } from '../terms/query-terms.ts';
-import { getVocabulary } from '../terms/vocabulary.ts';
 import { findPositions } from './keys.ts';
 
 export interface Document {
@@ -63,26 +58,6 @@ export function loadColumn<Column extends DocumentColumn>(
 export async function loadTokens(document: Document): Promise<string[]> {
   const text = await loadColumn(document, 'text');
   return runSteps(document.view.signal, getAnalyzer(document.view).analyzeInSteps(text));
-}
-
-export async function loadSnippet(
-  document: Document,
-  length: number,
-  around: string | null | undefined,
-): Promise<string> {
-  if (length < 0) throw createBadInputError(`Expected \`length\` to be 0 or more, but got ${length}.`);
-  const { view } = document;
-  const [text, term] = await Promise.all([
-    loadColumn(document, 'text'),
-    around == null ? -1 : findQueryTerm(view, around),
-  ]);
-  if (term < 0) return runCooperatively(view.signal, () => extractSnippet(text, length, undefined));
-  const { terms } = await getVocabulary(view);
-  return extractSnippet(
-    text,
-    length,
-    await runSteps(view.signal, getAnalyzer(view).locateInSteps(text, terms.at(term))),
-  );
 }
 
 export async function loadDocumentGroups({ view, position }: Document, grouping: GroupingRecord): Promise<Group[]> {

@@ -9,12 +9,12 @@ export function getAnalyzerSettings(corpus: CorpusRecord): AnalyzerSettings {
   return toAnalyzerSettings(corpus.analyzer);
 }
 
-export const getAnalyzer = memoizePerRequest(
-  defineMutableValue<void, Analyzer>({
-    name: 'analyzer',
-    getKey: (_, { corpus }) => corpus.indexRevision,
-    getInputs: () => NO_INPUTS,
-    getByteSize: ({ byteSize }) => byteSize,
-    create: ({ corpus }) => createAnalyzer(getAnalyzerSettings(corpus)),
-  }),
-);
+export const loadAnalyzer = defineMutableValue<void, Analyzer>({
+  name: 'analyzer',
+  getKey: (_, { corpus }) => corpus.indexRevision,
+  getInputs: () => NO_INPUTS,
+  getByteSize: ({ byteSize }) => byteSize,
+  create: ({ corpus }) => createAnalyzer(getAnalyzerSettings(corpus)),
+});
+
+export const getAnalyzer = memoizePerRequest((view) => loadAnalyzer(view));

@@ -4,6 +4,7 @@ import { getColumnTotals } from '../../collections/sparse-table.ts';
 import { rankRelatedTerms, type RelatedTerm as RelatedTermScores } from '../../metrics/terms/index.ts';
 import { getTermCounts } from '../counts/tables.ts';
 import { memoizePerRequest } from '../runtime/corpus-view.ts';
+import { restrictToTerm } from './query-terms.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
 import { getScopeFilter } from './term-scope.ts';
 import { createTerms, type Term } from './term.ts';
@@ -18,17 +19,18 @@ const MAX_CONCURRENT_COUNTS = 2;
 const getLimiter = memoizePerRequest(() => pLimit(MAX_CONCURRENT_COUNTS));
 
 export async function listRelatedTerms(
-  { scope, id }: Term,
+  { scope, ref, table: ownTable, row }: Term,
   filter: TermFilter | null | undefined,
   limit: number,
 ): Promise<RelatedTerm[]> {
   const { view } = scope;
   const selectTerms = await resolveTermFilter(view, filter);
-  const containingTerm = getScopeFilter(scope).and(view.snapshot, [{ kind: 'terms', match: 'all', terms: [id] }]);
+  const containingTerm = restrictToTerm(view, getScopeFilter(scope), ref);
+  const subject = { id: typeof ref === 'number' ? ref : undefined, frequency: ownTable.documentFrequencies[row] };
   return getLimiter(view)(async () => {
     const cooccurrences = await getTermCounts(view, undefined, 'documents', containingTerm);
     return scope.termTable.useInSteps(function* (table, isRetained) {
-      const related = yield* rankRelatedTerms(table, id, getColumnTotals(cooccurrences), {
+      const related = yield* rankRelatedTerms(table, subject, getColumnTotals(cooccurrences), {
         ...selectTerms(table),
         limit,
       });

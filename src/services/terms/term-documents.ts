@@ -3,6 +3,7 @@ import type DataLoader from 'dataloader';
 import { intersectPositions, type PositionList } from '../../collections/position-list.ts';
 import { getRowColumns } from '../../collections/sparse-table.ts';
 import type { Filter } from '../counts/filter.ts';
+import { phrasePostings } from '../counts/phrases.ts';
 import { getPositionsByTerm } from '../counts/tables.ts';
 import { getMatchingPositions } from '../documents/document-filter.ts';
 import { createBatchLoader } from '../runtime/batch-loader.ts';
@@ -14,10 +15,12 @@ import type { Term } from './term.ts';
 const getPostingLoader = memoizePerRequest(createPostingLoader);
 
 /** Returns the documents in the term's scope that contain it and pass `filter`. */
-export async function getTermPositions({ scope, id }: Term, filter: Filter): Promise<PositionList> {
+export async function getTermPositions({ scope, ref }: Term, filter: Filter): Promise<PositionList> {
   const { view } = scope;
   const [positions, inScope, matching] = await Promise.all([
-    getPostingLoader(view).load(id),
+    typeof ref === 'number'
+      ? getPostingLoader(view).load(ref)
+      : phrasePostings.get(view, ref).then((postings) => postings.positions),
     getMatchingPositions(view, getScopeFilter(scope)),
     getMatchingPositions(view, filter),
   ]);

@@ -3,7 +3,7 @@ import { createBadInputError } from '../../common/errors.ts';
 import type { TermSelection, TermTable } from '../../metrics/terms/index.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { getAnalyzer } from './analyzer.ts';
-import { findQueryTerm } from './query-terms.ts';
+import { findListedTerms } from './query-terms.ts';
 import { findTerm, getVocabulary } from './vocabulary.ts';
 
 export interface TermFilter {
@@ -31,8 +31,8 @@ async function createSelectionFactory(view: CorpusView, filter: TermFilter): Pro
   }
   const vocabulary = await getVocabulary(view);
   const { terms } = vocabulary;
-  const candidates = texts ? await findQueryTerms(view, texts) : undefined;
-  const excluded = new Set(await findQueryTerms(view, exclude ?? []));
+  const candidates = texts ? await findListedTerms(view, texts) : undefined;
+  const excluded = new Set(await findListedTerms(view, exclude ?? []));
   if (excludeStopWordLanguages) {
     for (const text of getAnalyzer(view).getStopTerms(excludeStopWordLanguages))
       excluded.add(findTerm(vocabulary, text));
@@ -51,10 +51,4 @@ async function createSelectionFactory(view: CorpusView, filter: TermFilter): Pro
       (excluded.size === 0 || !excluded.has(term));
     return { compareText: (a, b) => terms.compare(a, b), candidates, accept: hasPredicate ? isAccepted : undefined };
   };
-}
-
-async function findQueryTerms(view: CorpusView, texts: readonly string[]): Promise<number[]> {
-  const terms: number[] = [];
-  for (const text of texts) terms.push(await findQueryTerm(view, text));
-  return terms.filter((term) => term >= 0);
 }

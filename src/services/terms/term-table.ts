@@ -23,9 +23,11 @@ import { TOTAL_ROW } from '../counts/label-counts.ts';
 import { getDocumentCounts, getOccurrenceCounts, getTermCounts } from '../counts/tables.ts';
 import type { GroupIndex } from '../groupings/group-index.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import type { CorpusView } from '../runtime/corpus-view.ts';
 import { defineDerivedValue, defineMutableValue, NO_INPUTS, type DerivedValue } from '../runtime/derived-value.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { runCooperatively } from '../runtime/scheduler.ts';
+import { restrictToTerm, type TermRef } from './query-terms.ts';
 
 /** The documents that pass `filter` and have a group in `groups`. Without `groups`, all that pass `filter`. */
 export interface TermTableSpec {
@@ -110,14 +112,16 @@ const getSingleRows = defineMutableValue<string, Set<number>>({
 });
 
 /** Returns a table whose only row, 0, is that of `term`. */
-export async function loadSingleTermTable(reader: CorpusReader, spec: TermTableSpec, term: number): Promise<TermTable> {
-  const filter = spec.filter.and(reader.snapshot, [{ kind: 'terms', match: 'all', terms: [term] }]);
-  const countsByCode = await getDocumentCounts(reader, spec.groups?.grouping, filter);
-  const counts = spec.groups?.toGroupCounts(countsByCode) ?? new Float64Array(0);
+export async function loadSingleTermTable(view: CorpusView, spec: TermTableSpec, term: TermRef): Promise<TermTable> {
+  const countsByCode = await getDocumentCounts(view, spec.groups?.grouping, restrictToTerm(view, spec.filter, term));
+  return assembleTermTable(view, spec, toSingleTermCounts(spec, countsByCode));
+}
+
+export function toSingleTermCounts({ groups }: TermTableSpec, countsByCode: ArrayLike<number>): GroupedCounts {
+  const counts = groups?.toGroupCounts(countsByCode) ?? new Float64Array(0);
   const cells = { rows: Int32Array.from(counts.keys()), columns: new Int32Array(counts.length), counts };
   const byGroup = sumCells([cells], counts.length, 1);
-  const termTotals = Float64Array.of(computeStableSum(countsByCode));
-  return assembleTermTable(reader, spec, { byGroup, byTerm: transposeTable(byGroup), termTotals });
+  return { byGroup, byTerm: transposeTable(byGroup), termTotals: Float64Array.of(computeStableSum(countsByCode)) };
 }
 
 /** Returns the ascending ids of the terms of the group with `code`, and their occurrences in it. */

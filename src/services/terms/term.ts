@@ -15,15 +15,15 @@ import { Filter, getFilterPositions } from '../counts/filter.ts';
 import { getTermCounts } from '../counts/tables.ts';
 import type { Distribution } from '../groupings/distribution.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
-import { requireQueryTerm } from './query-terms.ts';
+import { getTermText, resolveQueryTerms, restrictToTerm, type TermRef } from './query-terms.ts';
 import { countExcludedDocuments, resolveTermScope, type TermScope, type TermScopeArgs } from './term-scope.ts';
 import { loadSingleTermTable, termTables, tryReserveSingleRowCount } from './term-table.ts';
 
-/** A term that some document in scope contains. */
+/** A term or a phrase that some document in scope contains. */
 export interface Term {
   readonly scope: TermScope;
-  /** Its id in the vocabulary, which is also its row in the scope's complete tables. */
-  readonly id: number;
+  /** The id of a stored term is also its row in the scope's complete tables. */
+  readonly ref: TermRef;
   /** Contains the term's counts at `row`, and perhaps no other term's. */
   readonly table: TermTable;
   readonly row: number;
@@ -31,7 +31,7 @@ export interface Term {
 
 export interface Association {
   readonly term: Term;
-  /** Its `term` is the id in the vocabulary. */
+  /** Its `term` is the row of `term.table`. */
   readonly cells: AssociationCells;
 }
 
@@ -42,7 +42,7 @@ const getQValueFunction = memoizePerRequest(
 
 /** Creates the terms for `ids`. Unless `table` is retained, their rows are copied so that it can be freed. */
 export function* createTerms(scope: TermScope, table: TermTable, isRetained: boolean, ids: Int32Array): Steps<Term[]> {
-  if (isRetained) return [...ids].map((id) => ({ scope, id, table, row: id }));
+  if (isRetained) return [...ids].map((id) => ({ scope, ref: id, table, row: id }));
   const byTerm = yield* selectRowsInSteps(table.byTerm, ids);
   const subtable: TermTable = {
     ...table,
@@ -52,22 +52,25 @@ export function* createTerms(scope: TermScope, table: TermTable, isRetained: boo
     labelFrequencies: Float64Array.from(ids, (id) => table.labelFrequencies[id]),
     occurrences: undefined,
   };
-  return Array.from(ids, (id, row) => ({ scope, id, table: subtable, row }));
+  return Array.from(ids, (id, row) => ({ scope, ref: id, table: subtable, row }));
 }
 
 /** Returns null if no document in scope contains the term. Throws if only the default scheme is the reason. */
-export async function findTermInScope(view: CorpusView, args: TermScopeArgs & { text: string }): Promise<Term | null> {
+export async function findTermInScope(
+  view: CorpusView,
+  args: TermScopeArgs & { text: string; exact: boolean },
+): Promise<Term | null> {
   const scope = await resolveTermScope(view, args);
-  const id = await requireQueryTerm(view, args.text);
-  if (id < 0) return null;
+  const [ref] = await resolveQueryTerms(view, [args.text], args.exact);
+  if (ref === undefined) return null;
   const term =
-    !scope.termTable.isActive && tryReserveSingleRowCount(view, scope, termTables, id)
-      ? { scope, id, table: await loadSingleTermTable(view, scope, id), row: 0 }
+    typeof ref !== 'number' || (!scope.termTable.isActive && tryReserveSingleRowCount(view, scope, termTables, ref))
+      ? { scope, ref, table: await loadSingleTermTable(view, scope, ref), row: 0 }
       : await scope.termTable.use(
-          (table, isRetained) => runToCompletion(createTerms(scope, table, isRetained, Int32Array.of(id)))[0],
+          (table, isRetained) => runToCompletion(createTerms(scope, table, isRetained, Int32Array.of(ref)))[0],
         );
   if (term.table.documentFrequencies[term.row] > 0) return term;
-  if (args.by == null && scope.groups) await rejectExcludedTerm(scope, id);
+  if (args.by == null && scope.groups) await rejectExcludedTerm(scope, ref);
   return null;
 }
 
@@ -78,7 +81,7 @@ export async function getTermCount(view: CorpusView): Promise<number> {
 }
 
 export function createAssociation(term: Term, groupIndex: number): Association {
-  return { term, cells: { ...getAssociation(term.table, term.row, groupIndex), term: term.id } };
+  return { term, cells: getAssociation(term.table, term.row, groupIndex) };
 }
 
 /** Returns null if the scope is ungrouped, or the group has no document in it. */
@@ -88,10 +91,12 @@ export function findAssociation(term: Term, groupName: string): Association | nu
 }
 
 export function listTopAssociations(term: Term, limit: number): Association[] {
-  return listAssociations(term.table, term.row, limit).map((cells) => ({ term, cells: { ...cells, term: term.id } }));
+  return listAssociations(term.table, term.row, limit).map((cells) => ({ term, cells }));
 }
 
-export async function getQValue({ term: { scope }, cells }: Association): Promise<number> {
+export async function getQValue({ term: { scope, ref }, cells }: Association): Promise<number> {
+  if (typeof ref !== 'number')
+    return (await scope.termTable.useInSteps((table) => createQValueFunction(table, cells.group, cells)))(cells);
   return (await getQValueFunction(scope.view, scope, cells.group))(cells);
 }
 
@@ -103,17 +108,14 @@ export function getTermDistribution({ scope: { view, groups }, table, row }: Ter
 }
 
 /** A null result would read as "no document contains the term", although unlabelled ones do. */
-async function rejectExcludedTerm(scope: TermScope, id: number): Promise<void> {
+async function rejectExcludedTerm(scope: TermScope, ref: TermRef): Promise<void> {
   const { view, filter, groups, vocabulary } = scope;
   const excludedCount = await countExcludedDocuments(scope);
   if (excludedCount === 0) return;
-  const { length } = await getFilterPositions(
-    view,
-    filter.and(view.snapshot, [{ kind: 'terms', match: 'all', terms: [id] }]),
-  );
+  const { length } = await getFilterPositions(view, restrictToTerm(view, filter, ref));
   if (length === 0) return;
   throw createBadInputError(
-    `The term ${quoteText(vocabulary.terms.at(id))} occurs in ${formatCount(length, 'document')}, but only outside the scope: ` +
+    `The term ${quoteText(getTermText(vocabulary, ref))} occurs in ${formatCount(length, 'document')}, but only outside the scope: ` +
       `it excludes the ${formatCount(excludedCount, 'document')} without a label in the default scheme ${quoteText(groups!.grouping.name)}. ` +
       'Pass `ungrouped: true` to include them.',
   );
