@@ -10,6 +10,7 @@ test.each(MODEL_SEEDS)(
   'every field and argument matches the model after random writes, with seed %d',
   async (seed) => {
     const harness = new ModelHarness(server, seed);
+    await harness.checkLargeCorpus();
     for (let round = 0; round < (EXTENDED_RUN ? 15 : 1); round++) {
       await harness.reset();
       await harness.runSteps(3);

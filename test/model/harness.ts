@@ -59,12 +59,33 @@ const COUNTS_QUERY = `query ($name: String!, $by: String) { corpus(name: $name) 
 /** Reads the cached results that are computed from those tables. */
 const SCORES_QUERY = `query ($name: String!, $by: String!) { corpus(name: $name) {
   leaderboard(rankBy: { metric: CONSENSUS }) { nodes { run { name } score } }
+  byQuality: leaderboard(rankBy: { metric: QUALITY }) { nodes { run { name } score separability isPartial } }
+  similarity(score: { metric: PURITY }) { scores }
+  runs { nodes { groups { nodes { counterpart(in: $by) { group { name } jaccardIndex similarity } } } } }
   grouping(name: $by) {
-    likelihoodGain coherence
+    likelihoodGain coherence separability quality
     mismatched: predictions(subset: MISMATCHED) { nodes { document { key } predictedGroup { name } margin } }
     unassigned: predictions(subset: UNASSIGNED) { nodes { document { key } predictedGroup { name } margin } }
     groups { nodes { representativeDocuments { key } nearestGroups { group { name } similarity } } }
   }
+} }`;
+
+/** Reads the fields that are null in a corpus as small as `populate` makes by default. */
+const LARGE_CORPUS_QUERY = `query ($name: String!, $where: DocumentFilter, $noise: NoisePolicy) { corpus(name: $name) {
+  leaderboard(rankBy: { metric: QUALITY }, where: $where, noise: $noise) { nodes { rank run { name } score separability isPartial } }
+  settings(rankBy: { metric: QUALITY }, where: $where, noise: $noise) { meanScore meanSeparability isPartial }
+  runs { nodes {
+    predictions(subset: MISMATCHED, first: 100) { nodes { document { key } } }
+    compare(where: $where, noise: $noise, multiLabel: EXCLUDE) {
+      confidenceInterval(score: { metric: PURITY }, bootstrap: { confidence: 0.9, resamples: 10, seed: 1 }) {
+        estimate standardError low high
+      }
+    }
+    advantage(
+      over: "large0", against: "label", score: { metric: V_MEASURE }, where: $where, noise: $noise, multiLabel: EXCLUDE
+      bootstrap: { resamples: 10 }
+    ) { documentCount pValue difference { estimate low high } }
+  } }
 } }`;
 
 export class ModelHarness {
@@ -158,6 +179,27 @@ export class ModelHarness {
     await this.runMutation('addDocuments', { documents });
     for (const mutation of ['deriveLabelScheme', 'createRun', 'createRun', 'createRun', 'createRun', 'setTitles'])
       await this.#runRandomMutation(mutation);
+  }
+
+  /** Replaces the corpora with one whose tables are on both sides of the bounds for an interval, and checks it. */
+  async checkLargeCorpus() {
+    const { drawBoolean, drawInteger } = this.random;
+    await this.reset();
+    const keys = Array.from({ length: 110 }, (_, index) => `large${index}`);
+    const documents = keys.map((key, index) => ({
+      key,
+      text: this.inputs.drawText(),
+      labels: [{ names: [index % 3] }],
+    }));
+    await this.runMutation('addDocuments', { documents });
+    for (const [index, clusterCount] of [3, 6, 16, 4].entries()) {
+      const clusters = keys.map(() => (drawBoolean(index === 3 ? 0.4 : 0.02) ? null : drawInteger(-1, clusterCount)));
+      await this.runMutation('createRun', { name: `large${index}`, clusters });
+    }
+    for (const noise of ['AS_CLUSTER', 'AS_SINGLETONS', 'EXCLUDE']) {
+      const where = { keys: keys.slice(0, noise === 'AS_CLUSTER' ? undefined : drawInteger(60, 110)) };
+      await this.#checkQuery({ query: LARGE_CORPUS_QUERY, variables: { name: 'news', where, noise } });
+    }
   }
 
   /** Checks the stored state, some earlier queries whose results the server may have cached, and a new query. */

@@ -189,6 +189,7 @@ export class InputGenerator {
       around: this.#drawTerm,
       by: this.pickGrouping,
       against: this.pickGrouping,
+      in: this.pickGrouping,
       spanning: this.pickGrouping,
       threshold: this.#drawThreshold,
       grouping: this.pickGrouping,

@@ -156,6 +156,14 @@ export function createComparisonView(corpus: Corpus, candidate: Grouping, args, 
   }
   const createRegroupingViews = (regroupings, first) =>
     regroupings.slice(0, first).map(({ size, parts }) => ({ size, parts: parts.map(createCellView) }));
+  const countGroups = (grouping: Grouping) =>
+    new Set(
+      tableDocuments.map((document) =>
+        noise === 'AS_SINGLETONS' && isNoise(document, grouping) ? document : getGroups(document, grouping)[0],
+      ),
+    ).size;
+  const isSparse = [reference, candidate].some((grouping) => tableDocuments.length / countGroups(grouping) < 5);
+  const hasInterval = tableDocuments.length >= (isSparse ? 100 : 50);
   const scoreCache = new Map();
   const createScoreField = (field) => (scoreOptions) =>
     scoreCache.getOrInsertComputed(toCanonicalJson(scoreOptions), () => naive.scores(scoreOptions))?.[field] ?? null;
@@ -180,7 +188,7 @@ export function createComparisonView(corpus: Corpus, candidate: Grouping, args, 
     cohenKappa: naive.cohenKappa,
     macroF1: naive.macroF1,
     labelScores: ({ first }) => naive.labelScores.slice(0, first),
-    confidenceInterval: ({ score }) => (tableDocuments.length === 0 ? null : matchInterval(getScore(view, score)!)),
+    confidenceInterval: ({ score }) => (hasInterval ? matchInterval(getScore(view, score)!) : null),
     matrix: (size) => matchMatrix(naive.cells, size, createRowView, createColumnView),
     cells(cellArgs) {
       const createPredicate = (side, grouping) => {
@@ -227,7 +235,7 @@ export function createAdvantageView(corpus: Corpus, run: Grouping, args) {
   const [comparison, otherComparison] = [run, otherRun].map((candidate) =>
     createComparisonView(corpus, candidate, { ...args, matching: 'OPTIMAL' }, [run, otherRun]),
   );
-  if (comparison.documentCount === 0) return null;
+  if ([comparison, otherComparison].some((side) => side.confidenceInterval(args) === null)) return null;
   return {
     documentCount: comparison.documentCount,
     difference: matchInterval(getScore(comparison, args.score)! - getScore(otherComparison, args.score)!),

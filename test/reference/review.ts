@@ -63,30 +63,6 @@ export function computeCoherences(documents: readonly ReferenceDocument[], topTe
   );
 }
 
-/** Returns the other groups by descending cosine similarity to `group`. Every document must have a group. */
-export function listNearestGroups(documents: readonly ReferenceDocument[], group: string) {
-  const buildVector = (name: string) =>
-    listDistinctTerms(documents).map(
-      (term) =>
-        countWithTerms(listMembers(documents, name), term) *
-        Math.log(documents.length / countWithTerms(documents, term)),
-    );
-  const vector = buildVector(group);
-  const similarities = listGroups(documents)
-    .filter((name) => name !== group)
-    .map((name) => {
-      const otherVector = buildVector(name);
-      const dotProduct = sum(vector.map((weight, index) => weight * otherVector[index]));
-      return { name, similarity: dotProduct && dotProduct / (Math.hypot(...vector) * Math.hypot(...otherVector)) };
-    });
-  return sortByScore(
-    similarities,
-    ({ similarity }) => similarity,
-    'DESC',
-    () => 0,
-  );
-}
-
 /**
  * Classifies each document with naive Bayes, refitted without that document. A training document has exactly one
  * group, and any other has none. Skipped documents are omitted. `scores` is descending, and divided by √L.
@@ -94,7 +70,6 @@ export function listNearestGroups(documents: readonly ReferenceDocument[], group
 export function classifyDocuments<Document extends ReferenceDocument>(documents: readonly Document[]) {
   const trainingSet = documents.filter(({ groups }) => groups.length > 0);
   const [vocabulary, groups] = [listDistinctTerms(trainingSet), listGroups(trainingSet)];
-  if (groups.length < 2) return [];
   return documents.flatMap((document) => {
     const terms = vocabulary.filter((term) => document.tokens.includes(term));
     if (terms.length === 0 || document.groups.some((group) => listMembers(trainingSet, group).length === 1)) return [];

@@ -20,6 +20,7 @@ import {
   type Document,
   type Grouping,
 } from './state.ts';
+import { sum } from './terms.ts';
 
 const ADJUSTED_RAND_INDEX = { metric: 'ADJUSTED_RAND_INDEX' };
 
@@ -57,6 +58,27 @@ function isDegenerate(documents: Document[], run: Grouping) {
   return !largestGroup || largestGroup.count / listAssigned(documents, run).length > 0.9;
 }
 
+function isJunk(documents: Document[], run: Grouping) {
+  const tinyGroups = countByGroup(documents, run).filter(({ count }) => count < 5);
+  return (
+    isDegenerate(documents, run) || sum(tinyGroups.map(({ count }) => count)) > listAssigned(documents, run).length / 2
+  );
+}
+
+function isPartial(documents: Document[], run: Grouping, runs: Grouping[], { commonDocuments }) {
+  const countAssigned = (listedRun: Grouping) => listAssigned(documents, listedRun).length;
+  return !commonDocuments && runs.some((otherRun) => countAssigned(run) / countAssigned(otherRun) < 0.8);
+}
+
+/** Ranks the complete entries, then the partial ones, then those without a score. */
+function rankInTiers(entries: any[], isAscending: boolean) {
+  const tiers = Object.groupBy(entries, ({ score, isPartial }) => (score === null ? 2 : Number(isPartial)));
+  const ranked: any[] = [];
+  for (const tier of Object.values(tiers))
+    ranked.push(...rankNaively(tier!, isAscending).map((entry) => ({ ...entry, rank: entry.rank + ranked.length })));
+  return ranked;
+}
+
 /** Returns one run for each distinct partition of `documents`, without the degenerate ones. */
 function listDistinctRuns(documents: Document[], runs: Grouping[], args) {
   const eligibleRuns = runs.filter((run) => !isDegenerate(documents, run));
@@ -68,6 +90,7 @@ function scoreWithoutReference(corpus: Corpus, run: Grouping, runs: Grouping[], 
   const rankedDocuments = restrictToCommon(documents, runs, args);
   const scoredDocuments = listScoredDocuments(rankedDocuments, [run], args);
   const where = { keys: scoredDocuments.map(({ key }) => key) };
+  const isExcluded = isJunk(rankedDocuments, run) || isJunk(scoredDocuments, run);
   const computeScore = {
     LOGGED() {
       requireByName(
@@ -77,7 +100,8 @@ function scoreWithoutReference(corpus: Corpus, run: Grouping, runs: Grouping[], 
       return run.metrics?.[name] ?? null;
     },
     LIKELIHOOD_GAIN: () => createGroupingView(corpus, run).likelihoodGain({ where, unit: 'BITS' }),
-    COHERENCE: () => createGroupingView(corpus, run).coherence({ where, topTerms: 10 }),
+    QUALITY: () => (isExcluded ? null : createGroupingView(corpus, run).quality({ where })),
+    COHERENCE: () => (isExcluded ? null : createGroupingView(corpus, run).coherence({ where, topTerms: 10 })),
     CONSENSUS: () =>
       computeMean(
         listDistinctRuns(rankedDocuments, isDegenerate(rankedDocuments, run) ? [] : runs, args)
@@ -88,8 +112,12 @@ function scoreWithoutReference(corpus: Corpus, run: Grouping, runs: Grouping[], 
           .map((otherRun) => scorePair(corpus, otherRun, run, { ...args, where }, ADJUSTED_RAND_INDEX)),
       ),
   }[metric];
+  const score = computeScore();
   return {
-    score: computeScore(),
+    score,
+    separability:
+      metric === 'QUALITY' && score !== null ? createGroupingView(corpus, run).separability({ where }) : null,
+    isPartial: isPartial(documents, run, runs, args),
     coverage: documents.length === 0 ? null : scoredDocuments.length / documents.length,
     noiseRatio: computeMean(listAssigned(documents, run).map((document) => Number(isNoise(document, run)))),
   };
@@ -128,17 +156,21 @@ function scoreRuns(corpus: Corpus, args) {
     const entries = runs.map((run) => {
       const comparison = createComparisonView(corpus, run, args, args.commonDocuments ? runs : []);
       const { coverage, noiseRatio } = comparison;
-      return { name: run.name, run, comparison, coverage, noiseRatio, score: getScore(comparison, score) };
+      return {
+        name: run.name,
+        run,
+        comparison,
+        coverage,
+        noiseRatio,
+        score: getScore(comparison, score),
+        separability: null,
+        isPartial: isPartial(listAssigned(documents, reference), run, runs, args),
+      };
     });
     return { entries, rankedBy: score.metric, isAscending: score.metric === 'VARIATION_OF_INFORMATION' };
   }
 
-  const score = rankBy ?? {
-    metric:
-      listDistinctRuns(restrictToCommon(documents, runs, args), runs, args).length < 3
-        ? 'LIKELIHOOD_GAIN'
-        : 'CONSENSUS',
-  };
+  const score = rankBy ?? { metric: 'QUALITY' };
   const entries = runs.map((run) => ({
     name: run.name,
     run,
@@ -150,7 +182,7 @@ function scoreRuns(corpus: Corpus, args) {
 export function createLeaderboardView(corpus: Corpus, args) {
   const { entries, rankedBy, isAscending } = scoreRuns(corpus, args);
   const createEntryView = (entry) => ({ ...entry, run: createGroupingView(corpus, entry.run) });
-  return { ...paginate(rankNaively(entries, isAscending), args, createEntryView), rankedBy };
+  return { ...paginate(rankInTiers(entries, isAscending), args, createEntryView), rankedBy };
 }
 
 export function createSettingViews(corpus: Corpus, args) {
@@ -170,6 +202,8 @@ export function createSettingViews(corpus: Corpus, args) {
       params: getSharedParams(runs[0]),
       runs: runs.map((run) => createGroupingView(corpus, run)),
       meanScore: computeMean(scores),
+      meanSeparability: computeMean(settingEntries.map(({ separability }) => separability)),
+      isPartial: settingEntries.some((entry) => entry.isPartial),
       standardDeviation: computeStandardDeviation(scores),
       stability: () =>
         computeMean(
@@ -179,7 +213,7 @@ export function createSettingViews(corpus: Corpus, args) {
         ),
     };
   });
-  return rankNaively(settings, isAscending).slice(0, args.first);
+  return rankInTiers(settings, isAscending).slice(0, args.first);
 }
 
 export function createSimilarityView(corpus: Corpus, args) {
