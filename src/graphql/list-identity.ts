@@ -39,9 +39,10 @@ function createIdGetter(schema: GraphQLSchema, type: GraphQLObjectType): GetValu
     (schema.getType(typeName) as GraphQLObjectType).getFields()[fieldName].resolve as GetValue;
   if (type === schema.getQueryType()) return () => null;
   if (type.name === 'DuplicateSet') {
+    const getCorpusId = getResolver('Corpus', 'id');
     return (set) => {
       const { view, threshold, positions } = set as DuplicateSet;
-      return [getResolver('Corpus', 'id')(view), threshold, positions[0]];
+      return [getCorpusId(view), threshold, positions[0]];
     };
   }
   if (type.name !== 'ContingencyCell') return getResolver(type.name, 'id');
