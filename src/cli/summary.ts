@@ -1,12 +1,15 @@
 // The summary that the import commands print for each file.
 import { formatQuotedList, quoteText } from '../common/errors.ts';
+import { isIsoDateTime } from '../common/iso-date-time.ts';
 import type { Column, Table } from '../files/table.ts';
 
 const MAX_LISTED_COLUMNS = 12;
 const MAX_LISTED_NOTES = 20;
-/** A number with an optional currency symbol or unit. */
-const NUMBER_WITH_UNIT = /^-?(\p{Sc}\s?)?-?\d[\d.,]*(\s?[%\p{Sc}]|\s\p{L}{1,3})?$/u;
-const DATE_HEADING = /(^|[^a-z])(date|day|time)|日期/i;
+/** A number with an optional currency symbol or unit. Accountants write a negative one as `(8.5)` or `8.5-`. */
+const NUMBER_WITH_UNIT = /^[-(]?(\p{Sc}\s?)?-?\d[\d.,]*(\s?[%\p{Sc}]|\s\p{L}{1,3})?[-)]?$/u;
+const DATE_HEADING = /(^|[^a-z])(date|day|time|created|updated)|日期/i;
+/** In March 1973. */
+const MIN_EPOCH_SECONDS = 1e8;
 
 type Role = 'key' | 'text' | 'labels' | 'runs' | 'metadata' | 'omitted';
 
@@ -53,11 +56,18 @@ export function describeMetadataSamples(
   if (number !== undefined && text !== undefined) {
     return [`contains both numbers (${number}) and strings (${quoteText(text)}); ${consequence}`];
   }
-  if (text !== undefined && NUMBER_WITH_UNIT.test(text) && !column.notes?.metadata.length) {
+  if (text !== undefined && NUMBER_WITH_UNIT.test(text.normalize('NFKC')) && !column.notes?.metadata.length) {
     return [`values such as ${quoteText(text)} are stored as strings; ${consequence}`];
   }
+  if (!DATE_HEADING.test(column.name) || column.isDate || column.notes?.metadata.length) return [];
+  if (text !== undefined && /\d\d.+\d\d:\d\d|\d{4}/.test(text) && !isIsoDateTime(text)) {
+    return [`values such as ${quoteText(text)} are stored as strings; to read them as dates, pass --date-format`];
+  }
+  if (number !== undefined && number > MIN_EPOCH_SECONDS) {
+    return [`${number} is stored as a number; to read it as a date, pass --date-format with epoch-s or epoch-ms`];
+  }
   // Spreadsheets count days from 1900, so this range is the years 1954 to 2119.
-  if (number !== undefined && number > 20_000 && number < 80_000 && DATE_HEADING.test(column.name)) {
+  if (number !== undefined && number > 20_000 && number < 80_000) {
     return [`${number} is stored as a number; if it is a spreadsheet's serial date, format the column as dates`];
   }
   return [];

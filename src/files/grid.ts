@@ -2,6 +2,7 @@ import { inferColumnTypes } from './column-types.ts';
 import { LINES_FORMAT_HINT } from './columns.ts';
 import { assignExportRoles, isExportedCsv, unescapeFormula } from './export-csv-format.ts';
 import type { HeaderLocation } from './header.ts';
+import { hasColumnSum, isTotalsRow } from './totals-row.ts';
 import {
   type Column,
   EmptyTableError,
@@ -26,7 +27,6 @@ interface Grid {
 
 /** The name that pandas gives to a column without a heading. */
 const UNNAMED_HEADING = /^Unnamed: \d+$/;
-const TOTALS_HEADING = /^\s*((grand )?totals?|sum|合计|总计):?\s*$/i;
 /** Estimated heap overhead of a cached cell, and of a cached row. */
 const OBJECT_BYTES = 48;
 
@@ -84,6 +84,17 @@ export async function createGridTable(grid: Grid): Promise<Table> {
   };
   await inferColumnTypes(table);
   if (!lastRow) throw new EmptyTableError(name);
+  const { number: lastRowNumber } = lastRow;
+  if (isTotalsRow(lastRow) && (await hasColumnSum(lastRow, readRows()))) {
+    async function* readDataRows(): AsyncGenerator<Row[]> {
+      for await (const batch of grid.readRows()) yield batch.filter(({ number }) => number < lastRowNumber);
+    }
+    return createGridTable({
+      ...grid,
+      format: `${grid.format}, totals in row ${lastRowNumber} skipped`,
+      readRows: readDataRows,
+    });
+  }
   if (cacheBytes >= 0) options.rowCache!.remainingBytes = cacheBytes;
 
   const notes = [grid.format, header.isHeader ? `header in row ${header.row.number}` : 'no header'];
@@ -127,11 +138,6 @@ function estimateBytes(batch: readonly Row[]): number {
     for (const cell of cells) bytes += OBJECT_BYTES + (typeof cell === 'string' ? cell.length : 0);
   }
   return bytes;
-}
-
-function isTotalsRow({ cells }: Row): boolean {
-  const firstCell = cells.find((cell) => !isBlank(cell));
-  return cells.length > 1 && typeof firstCell === 'string' && TOTALS_HEADING.test(firstCell);
 }
 
 function unescapeCell(cell: unknown): unknown {

@@ -39,7 +39,7 @@ describe('import', () => {
   });
 
   test('the summary reports conversions, and the flag for each ambiguous column', async () => {
-    const input = 'text;label;price;day\na;Fruit;12,5;01/02/2020\nb;fruit;NA;03/04/2020\nc;NA;1;\nTotal;;13,5;\n';
+    const input = 'text;label;price;day\na;Fruit;12,5;01/02/2020\nb;fruit;NA;03/04/2020\nc;NA;1;\nTotal;;99,5;\n';
     const summary = await expectSuccess(['import', 'summary', '-', '--dry-run'], { input });
     expect(summary).toContain('"label": "NA" is kept as a value; if it means missing, pass --missing NA');
     expect(summary).toContain('"price": converted to numbers ("12,5" to 12.5)');
@@ -50,9 +50,11 @@ describe('import', () => {
   });
 
   test('the summary reports values that filters will not match', async () => {
-    const input = 'text,price,date\na,$12.50,44280\n';
+    const input = 'text,price,date,loss,count,created,time\na,$12.50,44280,(8.5),１２,1700000000,Oct 25 at 12:53\n';
     const summary = await expectSuccess(['import', 'summary', '-', '--dry-run'], { input });
     expect(summary).toContain('"price": values such as "$12.50" are stored as strings');
+    expect(summary).toMatch(/"loss": .* stored as strings.*\n.*"count": .* stored as strings/);
+    expect(summary).toMatch(/"created": .*--date-format with epoch-s.*\n.*"time": .*--date-format/);
     expect(summary).toMatch(/"date": 44280 is stored as a number.*serial date/);
   });
 

@@ -73,6 +73,14 @@ describe('header and delimiter detection', () => {
     expect(format).toBe('text separated by ",", with quoting, header in row 2, empty rows skipped: 2');
   });
 
+  test('a totals row is skipped only if it has the sum of a column', async () => {
+    const content = 'text;price\na;1.000,5\nb;2\nTotal;';
+    const table = await openTestTable(write('a.csv', `${content}1.002,5\n`));
+    expect(table.format).toContain('totals in row 4 skipped');
+    expect(await readTexts('a.csv', `${content}1.002,5\n`)).toEqual(['a', 'b']);
+    expect(await readTexts('a.csv', `${content}7\n`)).toEqual(['a', 'b', 'Total']);
+  });
+
   test('--delimiter overrides', async () => {
     expect(await readTexts('a.txt', 'id|text\n1|a,b\n', { delimiter: '|' })).toEqual(['a,b']);
   });
