@@ -38,6 +38,8 @@ const COMPUTATION_COSTS: FieldTable = {
   'Grouping.likelihoodGain': 50,
   'Grouping.coherence': 500,
   'Grouping.predictions': 500,
+  'Grouping.history': 50,
+  'Grouping.changes': 500,
   'ClusteringRun.homogeneity': 10,
   'ClusteringRun.completeness': 10,
   'ClusteringRun.vMeasure': 10,

@@ -24,3 +24,23 @@ test.each(MODEL_SEEDS)(
   },
   3_600_000,
 );
+
+test.each(MODEL_SEEDS)(
+  'reverts to random versions match the model across added and deleted documents, renames and merges, with seed %d',
+  async (seed) => {
+    const mutations = [
+      ['addDocuments', 'deleteDocuments', 'setLabels', 'updateGroup', 'updateGroup', 'mergeGroups', 'setTitles'],
+      ['createRun', 'assignClusters', 'copyTitles', 'revertGrouping', 'revertGrouping', 'revertGrouping'],
+    ].flat();
+    const harness = new ModelHarness(server, seed);
+    for (let round = 0; round < (EXTENDED_RUN ? 15 : 1); round++) {
+      await harness.reset();
+      await harness.populate();
+      await harness.runHistorySteps([
+        ...harness.random.drawList(45, 45, () => harness.random.pick(mutations)),
+        'copyGrouping',
+      ]);
+    }
+  },
+  3_600_000,
+);

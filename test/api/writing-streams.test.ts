@@ -141,8 +141,8 @@ describe('POST groupings', () => {
     const corpus = await createTestCorpus(server, PETS);
     const keyed = [header, { key: 'c', groups: [-1, null] }, { key: 'a', groups: ['x', ['pet', 'small']] }];
     expect((await post(corpus.name, 'groupings', gzipSync(toJsonLines(keyed)), GZIP)).json.groupings).toEqual([
-      { name: 'run', documentCount: 2, groupCount: 2, changed: 2, removed: 0 },
-      { name: 'label', documentCount: 2, groupCount: 3, changed: 1, removed: 1 },
+      { name: 'run', documentCount: 2, groupCount: 2, changed: 2, removed: 0, skipped: 0 },
+      { name: 'label', documentCount: 2, groupCount: 3, changed: 1, removed: 1, skipped: 0 },
     ]);
     const inOrder = [
       { groupings: [{ kind: 'run', name: 'plain', noise: null }] },

@@ -21,7 +21,7 @@ export interface Request {
 
 export class MismatchError extends Error {}
 
-export const isNode = ({ type }: ExpectedId) => !['Term', 'Comparison'].includes(type);
+export const isNode = ({ type }: ExpectedId) => !['Term', 'Comparison', 'Revision'].includes(type);
 
 /** The ids that a server has returned. Distinct objects must have distinct ids, and the id of a node must be stable. */
 export class IdRegistry extends Map<string, ExpectedId> {

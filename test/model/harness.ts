@@ -21,6 +21,7 @@ export const SERVER_OPTIONS = { env: { MAX_COST: String(Number.MAX_SAFE_INTEGER)
 const MUTATIONS = Object.keys(MUTATION_INPUTS).concat(
   ['addDocuments', 'addDocuments', 'addDocuments', 'setLabels', 'setLabels', 'deleteDocuments', 'labelDocuments'],
   ['createRun', 'createRun', 'assignClusters', 'updateCorpus', 'updateGroup', 'updateGroup', 'setTitles'],
+  ['revertGrouping', 'revertGrouping'],
 );
 
 /** The mutation to run to cover a type that queries alone cannot cover. */
@@ -28,6 +29,7 @@ const MUTATION_BY_TYPE = {
   Analyzer: 'updateCorpus',
   AnalyzerInput: 'updateCorpus',
   Tokenizer: 'updateCorpus',
+  GroupingKind: 'copyGrouping',
   DocumentChanges: 'addDocuments',
   DocumentInput: 'addDocuments',
   DuplicatePolicy: 'addDocuments',
@@ -43,10 +45,11 @@ const STORED_STATE_QUERY = `{ corpora { nodes {
   metadataFields { name type documentCount }
   documents(first: 100) { nodes { id key text metadata } }
   groupings {
-    id name unassignedCount
+    id name unassignedCount revision
+    history(first: 2) { totalCount nodes { revision operation changedDocumentCount changedTitleCount } }
     groups { nodes { id name title isNoise documents(first: 100) { totalCount nodes { key } } } }
     ... on LabelScheme { isDefault isMultiLabel source { field interval timeZone width } }
-    ... on ClusteringRun { algorithm params metrics tags notes }
+    ... on ClusteringRun { algorithm params metrics tags notes isEdited }
   }
 } } }`;
 
@@ -86,6 +89,10 @@ const LARGE_CORPUS_QUERY = `query ($name: String!, $where: DocumentFilter, $nois
       bootstrap: { resamples: 10 }
     ) { documentCount pValue difference { estimate low high } }
   } }
+} }`;
+
+const CHANGES_QUERY = `query ($name: String!, $by: String!, $since: Int) { corpus(name: $name) {
+  grouping(name: $by) { changes(since: $since, first: 100) { totalCount nodes { document { key } before after } } }
 } }`;
 
 export class ModelHarness {
@@ -233,6 +240,20 @@ export class ModelHarness {
     const pages = [...pagesByField.values()].map(this.random.pick);
     const uncoveredPages = pages.filter(({ continuation }) => !this.#covered.has(continuation!.coordinate));
     for (const page of [...uncoveredPages, ...this.random.sample(pages, 0, 1)]) await this.#checkQuery(page);
+  }
+
+  /** Runs each of `mutations` with random arguments, and checks the stored state and one grouping's changes after it. */
+  async runHistorySteps(mutations: string[]) {
+    for (const mutation of mutations) {
+      await this.#runRandomMutation(mutation);
+      const { inputs } = this;
+      const by = inputs.pickGrouping();
+      await this.#checkQuery({ query: STORED_STATE_QUERY });
+      await this.#checkQuery({
+        query: CHANGES_QUERY,
+        variables: { name: inputs.corpus.name, by, since: inputs.pickRevision(by) },
+      });
+    }
   }
 
   /** Runs `stepCount` random mutations, each followed by queries. The default runs every mutation at least once. */

@@ -48,6 +48,13 @@ export class InputGenerator {
     return this.#pickName(grouping ? countByGroup(this.corpus.documents, grouping) : []);
   }
 
+  /** Mostly the revision of one of the grouping's versions. */
+  pickRevision(groupingName?: string) {
+    const { drawBoolean, drawInteger, pick } = this.random;
+    const versions = findByName(this.corpus.groupings, groupingName!)?.versions;
+    return versions && drawBoolean(0.8) ? pick(versions).revision : drawInteger(-1, this.corpus.revision + 1);
+  }
+
   pickMetadataField = () => this.#pickName(Object.keys(METADATA_VALUES).map((name) => ({ name })));
 
   sampleKeys(minLength: number, maxLength: number) {
@@ -204,6 +211,7 @@ export class InputGenerator {
       beta: pickOrNegative([0, 0.5, 2]),
       topTerms: pickOrNegative([0, 1, 2, 2, 3, 3, 5, 100, 101]),
       length: () => pick([1, 5, 12, 200]),
+      since: () => this.pickRevision(this.pickGrouping()),
       size: () => drawInteger(0, 6),
       seed: () => drawInteger(-2, 5),
       resamples: () => drawInteger(10, 20),

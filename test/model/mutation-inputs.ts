@@ -31,6 +31,12 @@ const drawRunName = (inputs: InputGenerator) =>
 const drawSchemeName = ({ random, corpus }: InputGenerator) =>
   random.pick([...SCHEME_NAMES, ...listSchemes(corpus).map(({ name }) => name)]);
 
+/** Prefers groupings with many versions. */
+const pickVersionedGrouping = ({ random, corpus }: InputGenerator) =>
+  random.pick(['missing', ...corpus.groupings.flatMap(({ name, versions }) => versions.map(() => name))]);
+const drawBaseRevision = (inputs: InputGenerator, grouping: string) =>
+  inputs.random.drawOptional(0.3, () => inputs.pickRevision(grouping));
+
 function drawMetrics(inputs: InputGenerator) {
   const { drawOptional, pick, sample } = inputs.random;
   const metrics = Object.fromEntries(sample(METRIC_NAMES, 0, 3).map((name) => [name, pick([-0.5, 0, 0.25, 3])]));
@@ -114,7 +120,10 @@ function drawClusters(inputs: InputGenerator, sourceRunName: string) {
   if (sourceRun && random.drawBoolean(0.4)) {
     const renames = new Map(Object.entries(random.pick([{}, {}, { 0: '1', 1: '0' }, { 2: '10' }])));
     const clusters = corpus.documents.map((document) => getGroups(document, sourceRun)[0]);
-    return { clusters: clusters.map((cluster) => renames.get(cluster) ?? cluster ?? null) };
+    const noiseRate = random.pick([0, 0.15]);
+    const perturb = (cluster) =>
+      cluster && random.drawBoolean(noiseRate) ? random.pick([null, ...GROUP_NAMES]) : cluster;
+    return { clusters: clusters.map((cluster) => perturb(renames.get(cluster) ?? cluster ?? null)) };
   }
   const names = random.drawBoolean(0.1) ? [random.pick(GROUP_NAMES)] : random.sample(GROUP_NAMES, 3, 8);
   const drawCluster = () => (random.drawBoolean(0.1) ? null : toId(inputs, random.pick(names)));
@@ -166,7 +175,7 @@ export const MUTATION_INPUTS: Record<string, (inputs: InputGenerator) => object>
       () => drawLabels(inputs, scheme),
       [],
     );
-    return { scheme, keys, labels: values };
+    return { scheme, keys, labels: values, baseRevision: drawBaseRevision(inputs, scheme) };
   },
   labelDocuments: (inputs) => ({
     scheme: drawSchemeName(inputs),
@@ -196,7 +205,12 @@ export const MUTATION_INPUTS: Record<string, (inputs: InputGenerator) => object>
     const names = drawList(0, 8, () => inputs.pickGroup(grouping));
     const groups = injectFault(inputs, [...new Set(names)], names, 0.05).map((name) => toId(inputs, name));
     const titles = groups.map(() => pick([...TEXTS, null]));
-    return { grouping, groups, titles: injectFault(inputs, titles, [...titles, null], 0.05) };
+    return {
+      grouping,
+      groups,
+      titles: injectFault(inputs, titles, [...titles, null], 0.05),
+      baseRevision: drawBaseRevision(inputs, grouping),
+    };
   },
   deriveLabelScheme(inputs) {
     const { drawInteger, pick } = inputs.random;
@@ -235,7 +249,8 @@ export const MUTATION_INPUTS: Record<string, (inputs: InputGenerator) => object>
     const drawCluster = () =>
       injectFault(inputs, pick([null, toId(inputs, pick(GROUP_NAMES)), pick(LABEL_NAMES)]), '', 0.005);
     const { keys, values } = drawAssignments(inputs, pick([1, 4, 20]), drawCluster, null, 1);
-    return { run: injectFault(inputs, inputs.pickRun(), inputs.pickScheme(), 0.05), keys, clusters: values };
+    const run = injectFault(inputs, inputs.pickRun(), inputs.pickScheme(), 0.05);
+    return { run, keys, clusters: values, baseRevision: drawBaseRevision(inputs, run) };
   },
   updateRun: (inputs) => ({
     name: injectFault(inputs, inputs.pickRun(), inputs.pickScheme(), 0.05),
@@ -244,5 +259,25 @@ export const MUTATION_INPUTS: Record<string, (inputs: InputGenerator) => object>
     tags: drawTags(inputs),
     notes: drawOptionalText(inputs),
   }),
+  revertGrouping(inputs) {
+    const grouping = pickVersionedGrouping(inputs);
+    return { grouping, revision: inputs.pickRevision(grouping) };
+  },
+  copyGrouping(inputs) {
+    const { drawInteger, drawOptional, pick } = inputs.random;
+    const grouping = pickVersionedGrouping(inputs);
+    return {
+      grouping,
+      name: injectFault(inputs, `copy${drawInteger(1, 20)}`, pick(['', grouping]), 0.05),
+      kind: drawOptional(0.6, () => pick(['RUN', 'LABEL_SCHEME'])),
+      revision: drawOptional(0.5, () => inputs.pickRevision(grouping)),
+    };
+  },
+  mergeGroups(inputs) {
+    const grouping = inputs.pickGrouping();
+    const pickGroup = () => toId(inputs, inputs.pickGroup(grouping));
+    return { grouping, groups: inputs.random.drawList(0, 3, pickGroup), into: pickGroup() };
+  },
+  copyTitles: (inputs) => ({ from: pickVersionedGrouping(inputs), to: inputs.pickGrouping() }),
   deleteRun: (inputs) => ({ name: injectFault(inputs, inputs.pickRun(), inputs.pickScheme(), 0.1) }),
 };

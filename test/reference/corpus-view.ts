@@ -92,6 +92,8 @@ export function createCorpusView(corpus: Corpus) {
     ...createTermFields(corpus),
     __typename: 'Corpus',
     id: new ExpectedId('Corpus', corpus.serial),
+    revision: () => corpus.revision,
+    revisionId: () => new ExpectedId('Revision', corpus.serial, corpus.revision),
     createdAt: ANY_INSTANT,
     analyze: ({ text }) => analyze(corpus, text),
     documentCount: corpus.documents.length,

@@ -62,7 +62,7 @@ function measureOverlap({ documents }: Corpus, grouping: Grouping, name: string,
 }
 
 /** Returns the name of the counterpart by documents, if there is one. */
-function findByDocuments(corpus: Corpus, grouping: Grouping, name: string, other: Grouping) {
+export function findByDocuments(corpus: Corpus, grouping: Grouping, name: string, other: Grouping) {
   return listNames(corpus.documents, other).find((otherName) => {
     const { jaccardIndex, sharesHalf } = measureOverlap(corpus, grouping, name, other, otherName);
     return jaccardIndex > 0.5 && sharesHalf;

@@ -4,6 +4,7 @@ import { createAdvantageView, createComparisonView } from './comparison-view.ts'
 import { createDocumentView, paginateDocuments } from './corpus-view.ts';
 import { ANY_INSTANT, evaluateAll, ExpectedId, Matcher, paginate } from './expectations.ts';
 import { filterDocuments } from './filters.ts';
+import { listChanges } from './history.ts';
 import { createGroupingReviewFields, createGroupReviewFields } from './review-view.ts';
 import {
   countByGroup,
@@ -101,6 +102,18 @@ export function createGroupingView(corpus: Corpus, grouping: Grouping) {
       if (args.orderBy === 'NAME') names.sort(compareNames);
       return paginate(names, args, (name) => createGroupView(corpus, grouping, name));
     },
+    revision: () => grouping.versions.at(-1)!.revision,
+    history: (args) =>
+      paginate(grouping.versions.toReversed(), args, (version) => ({ ...version, createdAt: ANY_INSTANT })),
+    changes: (args) =>
+      paginate(
+        listChanges(corpus, grouping, args.since ?? grouping.versions.at(-2)?.revision ?? 0),
+        args,
+        (change) => ({
+          ...change,
+          document: createDocumentView(corpus, change.document),
+        }),
+      ),
     compare,
     isDefault: grouping === findDefaultScheme(corpus),
     isMultiLabel: () => countDocuments((groups) => groups.length > 1) > 0,

@@ -1,10 +1,21 @@
 // Each mutation modifies the state in place and returns the view of its result. After an `ExpectedError` the state may
 // be partially modified, so the caller must discard it.
-import { compareNames } from './agreement.ts';
 import { createCorpusView } from './corpus-view.ts';
+import { findByDocuments } from './counterparts.ts';
+import { CURATION_MUTATIONS } from './curation-mutations.ts';
 import { evaluateAll, ExpectedId, requireObjectOrNull, requireValidInput, throwExpectedError } from './expectations.ts';
 import { filterDocuments } from './filters.ts';
+import {
+  addGrouping,
+  normalizeGroups,
+  setGroups,
+  setTitle,
+  validateName,
+  validateNewName,
+  type CorpusMutations,
+} from './grouping-edits.ts';
 import { createGroupingView, createGroupView } from './grouping-view.ts';
+import { getTitle, isEdit, recordVersions, validateRevision } from './history.ts';
 import { deriveLabels, listValues, requireMetadataField } from './metadata.ts';
 import {
   countByGroup,
@@ -24,19 +35,6 @@ import {
   type State,
 } from './state.ts';
 import { mergeAnalyzer } from './text.ts';
-
-function validateName(name: string) {
-  requireValidInput(
-    name.length >= 1 && name.length <= 512 && name.isWellFormed() && !name.includes('\0'),
-    'invalid name',
-  );
-}
-
-/** `renamedItem` may have `name` already. */
-function validateNewName(items: { name: string }[], name: string, renamedItem?: object) {
-  validateName(name);
-  if (![undefined, renamedItem].includes(findByName(items, name))) throwExpectedError('CONFLICT', `${name} is in use`);
-}
 
 const validateDistinct = (keys: string[]) => requireValidInput(new Set(keys).size === keys.length, 'duplicate key');
 const validateLengths = (left: unknown[], right: unknown[]) =>
@@ -58,30 +56,21 @@ function resolveTargetDocuments(corpus: Corpus, keys: string[] | null | undefine
   )[0];
 }
 
-function addGrouping(state: State, corpus: Corpus, type: Grouping['type'], name: string): Grouping {
-  validateNewName(corpus.groupings, name);
-  corpus.groupings.push({ serial: state.serials++, type, name, groupNames: [], titles: [] });
-  return corpus.groupings.at(-1)!;
-}
-
 function getOrCreateWritableScheme(state: State, corpus: Corpus, name: string): Grouping {
   const scheme = findByName(listSchemes(corpus), name) ?? addGrouping(state, corpus, 'LabelScheme', name);
   requireValidInput(!scheme.source, `${name} is derived`);
   return scheme;
 }
 
-function setGroups(document: Document, grouping: Grouping, names: string[]) {
-  for (const name of names) if (!grouping.groupNames.includes(name)) grouping.groupNames.push(name);
-  document.groups[grouping.serial] = [...new Set(names)].sort(compareNames);
+function assignGroups(corpus: Corpus, documents: Document[], grouping: Grouping, groups: string[][], baseRevision?) {
+  documents.forEach((document, index) => {
+    const getValue = (version) => version.groups[document.serial] ?? [];
+    if (isEdit(corpus, grouping, baseRevision, normalizeGroups(groups[index]), getValue))
+      setGroups(document, grouping, groups[index]);
+  });
 }
 
-function setTitle(grouping: Grouping, name: string, title?: string | null) {
-  grouping.titles = [...grouping.titles.filter((entry) => entry.name !== name), { name, title }];
-}
-
-function setClusters(documents: Document[], run: Grouping, clusters: (string | null)[]) {
-  documents.forEach((document, index) => setGroups(document, run, clusters[index] === null ? [] : [clusters[index]]));
-}
+const toGroupLists = (clusters: (string | null)[]) => clusters.map((cluster) => (cluster === null ? [] : [cluster]));
 
 /** Like `Object.assign`, but skips undefined values. */
 function assignDefined(target: object, changes: object) {
@@ -176,19 +165,27 @@ function createRun(state: State, corpus: Corpus, args) {
     () => requireObjectOrNull(params),
     () => validateMetrics(metrics),
   );
-  const getMemberKey = (group) => String(listSerials(listMembers(corpus.documents, run, group.name)));
-  const titlesByMembers = new Map(run.titles.map((group) => [getMemberKey(group), group.title]));
-  for (const document of corpus.documents) setGroups(document, run, []);
-  setClusters(documents, run, clusters);
-  run.titles = countByGroup(documents, run).map((group) => ({
-    name: group.name,
-    title: titlesByMembers.get(getMemberKey(group)),
-  }));
-  assignDefined(run, { noise, algorithm, params, metrics, notes, tags: (tags === undefined ? run.tags : tags) ?? [] });
+  // The replaced run is kept under a serial that nothing else has, for the comparison below.
+  const replaced = { ...run, serial: -1 };
+  for (const document of corpus.documents) {
+    document.groups[replaced.serial] = getGroups(document, run);
+    setGroups(document, run, []);
+  }
+  assignGroups(corpus, documents, run, toGroupLists(clusters));
+  Object.assign(run, { noise, isEdited: false, isReplaced: run.versions.length > 0 });
+  const getMemberKey = (grouping, group) => String(listSerials(listMembers(corpus.documents, grouping, group)));
+  run.titles = countByGroup(documents, run).map(({ name: group }) => {
+    const sameGroup = replaced.titles.find((old) => getMemberKey(replaced, old.name) === getMemberKey(run, group));
+    const oldName = sameGroup?.name ?? (group === noise ? undefined : findByDocuments(corpus, run, group, replaced));
+    return { name: group, title: getTitle(replaced, oldName) };
+  });
+  for (const document of corpus.documents) delete document.groups[replaced.serial];
+  assignDefined(run, { algorithm, params, metrics, notes, tags: (tags === undefined ? run.tags : tags) ?? [] });
   return createGroupingView(corpus, run);
 }
 
-const CORPUS_MUTATIONS: Record<string, (state: State, corpus: Corpus, args: any) => unknown> = {
+const CORPUS_MUTATIONS: CorpusMutations = {
+  ...CURATION_MUTATIONS,
   addDocuments,
   updateGroup,
   createRun,
@@ -214,13 +211,14 @@ const CORPUS_MUTATIONS: Record<string, (state: State, corpus: Corpus, args: any)
     return createChangesView(corpus, { deleted: keys.length });
   },
 
-  setLabels(state, corpus, { scheme: name, keys, labels }) {
+  setLabels(state, corpus, { scheme: name, keys, labels, baseRevision }) {
     const [scheme, documents] = evaluateAll(
       () => getOrCreateWritableScheme(state, corpus, name),
       () => resolveTargetDocuments(corpus, keys, labels),
       () => labels.flat().forEach(validateName),
+      () => validateRevision(corpus, baseRevision ?? 0),
     );
-    documents.forEach((document, index) => setGroups(document, scheme, labels[index]));
+    assignGroups(corpus, documents, scheme, labels, baseRevision);
     return createGroupingView(corpus, scheme);
   },
 
@@ -230,19 +228,27 @@ const CORPUS_MUTATIONS: Record<string, (state: State, corpus: Corpus, args: any)
       () => getOrCreateWritableScheme(state, corpus, name),
       () => validateName(label),
     );
+    const selectors = [...(where.inGroups ?? []), ...(where.notInGroups ?? [])];
+    if (scheme.versions.length === 0)
+      scheme.isFromRun = selectors.some(({ grouping }) => findByName(listRuns(corpus), grouping));
     for (const document of documents)
       if (overwrite || getGroups(document, scheme).length === 0) setGroups(document, scheme, [label]);
     return createGroupingView(corpus, scheme);
   },
 
-  setTitles(_, corpus, { grouping: name, groups, titles }) {
+  setTitles(_, corpus, { grouping: name, groups, titles, baseRevision }) {
     const [grouping] = evaluateAll(
       () => requireByName(corpus.groupings, name),
-      () => groups.forEach((group) => requireGroup(corpus, requireByName(corpus.groupings, name), group)),
-      () => validateDistinct(groups),
       () => validateLengths(groups, titles),
     );
-    groups.forEach((group, index) => setTitle(grouping, group, titles[index]));
+    evaluateAll(
+      () => validateRevision(corpus, baseRevision ?? 0),
+      () => validateDistinct(groups),
+      ...groups.map((group, index) => () => {
+        if (isEdit(corpus, grouping, baseRevision, titles[index], (version) => getTitle(version, group)))
+          setTitle(grouping, requireGroup(corpus, grouping, group), titles[index]);
+      }),
+    );
     return createGroupingView(corpus, grouping);
   },
 
@@ -264,13 +270,14 @@ const CORPUS_MUTATIONS: Record<string, (state: State, corpus: Corpus, args: any)
     return createGroupingView(corpus, scheme);
   },
 
-  assignClusters(_, corpus, { run: name, keys, clusters }) {
+  assignClusters(_, corpus, { run: name, keys, clusters, baseRevision }) {
     const [run, documents] = evaluateAll(
       () => requireByName(listRuns(corpus), name),
       () => resolveTargetDocuments(corpus, keys, clusters),
       () => validateClusters(clusters),
+      () => validateRevision(corpus, baseRevision ?? 0),
     );
-    setClusters(documents, run, clusters);
+    assignGroups(corpus, documents, run, toGroupLists(clusters), baseRevision);
     return createGroupingView(corpus, run);
   },
 
@@ -293,7 +300,7 @@ function createCorpus(state: State, { name, description = null, analyzer: change
     () => mergeAnalyzer(changes),
     () => validateNewName(state.corpora, name),
   );
-  const emptyContents = { documents: [], groupings: [], defaultSchemeSerial: null, nextKey: 0 };
+  const emptyContents = { revision: 1, documents: [], groupings: [], defaultSchemeSerial: null, nextKey: 0 };
   state.corpora.push({ serial: state.serials++, name, description, analyzer, ...emptyContents });
   return createCorpusView(state.corpora.at(-1)!);
 }
@@ -309,5 +316,7 @@ export function applyMutation(state: State, mutation: string, args) {
     // An emptied group is deleted, so it has no title if its name is used again.
     grouping.titles = grouping.titles.filter(({ name }) => listMembers(corpus.documents, grouping, name).length > 0);
   }
+  corpus.revision++;
+  recordVersions(corpus, mutation);
   return result;
 }

@@ -9,6 +9,20 @@ export interface Document {
   metadata: any;
   /** Group names, keyed by the grouping's `serial`. */
   groups: Record<number, string[]>;
+  /** The write that added it, and the groups that it had then. */
+  added?: { revision: number; groups: Record<number, string[]> };
+}
+
+export interface Version {
+  revision: number;
+  operation: string;
+  isReplacement: boolean;
+  /** Group names, keyed by the document's `serial`. */
+  groups: Record<number, string[]>;
+  titles: Grouping['titles'];
+  attributes: object;
+  changedDocumentCount: number;
+  changedTitleCount: number;
 }
 
 export interface Grouping {
@@ -20,6 +34,12 @@ export interface Grouping {
   /** The titles of its groups. A group without one may be absent. */
   titles: { name: string; title?: string | null }[];
   source?: { field: string; interval?: string | null; width?: number | null; timeZone?: string | null };
+  /** Oldest first. */
+  versions: Version[];
+  /** Set while a mutation replaces the run. */
+  isReplaced?: boolean;
+  isFromRun?: boolean;
+  isEdited?: boolean;
   noise?: string | null;
   algorithm?: string | null;
   params?: any;
@@ -31,6 +51,7 @@ export interface Grouping {
 export interface Corpus {
   serial: number;
   name: string;
+  revision: number;
   description: string | null;
   analyzer: any;
   documents: Document[];
@@ -59,7 +80,7 @@ export const listRuns = (corpus: Corpus) => corpus.groupings.filter(({ type }) =
 
 export const findDefaultScheme = (corpus: Corpus): Grouping | undefined =>
   listSchemes(corpus).find(({ serial }) => serial === corpus.defaultSchemeSerial) ??
-  listSchemes(corpus).find(({ source }) => !source);
+  listSchemes(corpus).find(({ source, isFromRun }) => !source && !isFromRun);
 
 /** Resolves a `by` or `against` argument. Undefined if it is omitted and there is no default scheme. */
 export const resolveGrouping = (corpus: Corpus, name?: string | null) =>

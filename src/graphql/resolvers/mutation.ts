@@ -13,7 +13,7 @@ import {
   writeGroupings,
   type GroupingInput,
 } from '../../services/writes/grouping-mutations.ts';
-import { setTitles } from '../../services/writes/title-mutations.ts';
+import { copyTitles, setTitles } from '../../services/writes/title-mutations.ts';
 import { copyGrouping, revertGrouping } from '../../services/writes/version-mutations.ts';
 import type { Resolvers } from '../generated/resolvers.ts';
 import { encodeGroupingId, encodeId } from '../ids.ts';
@@ -56,6 +56,8 @@ export const mutationResolvers: Resolvers = {
       const { view } = await setTitles(request, corpus, grouping, [inputs], { base: baseRevision });
       return getGroupingModel(view, grouping);
     },
+    copyTitles: async (_, { corpus, from, to }, { request }) =>
+      getGroupingModel(await copyTitles(request, corpus, from, to), to),
 
     revertGrouping: async (_, { corpus, grouping, revision }, { request }) =>
       getGroupingModel(await revertGrouping(request, corpus, grouping, revision), grouping),

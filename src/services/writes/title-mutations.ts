@@ -9,6 +9,7 @@ import {
 import { getGroupIndex } from '../groupings/group.ts';
 import { requireGrouping } from '../groupings/grouping-lookup.ts';
 import { toStorableOrNull } from '../name-validation.ts';
+import { listCounterparts } from '../review/counterparts.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
 import type { RequestContext } from '../runtime/request-context.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
@@ -68,4 +69,27 @@ export async function setTitles(
     return { summary, baseRevision };
   });
   return { view, ...result };
+}
+
+/** Gives each group of `to` that has no title that of its counterpart in `from`. */
+export async function copyTitles(
+  request: RequestContext,
+  corpus: string,
+  from: string,
+  to: string,
+): Promise<CorpusView> {
+  const written = await runWrite(request, corpus, async (write) => {
+    write.operation = 'copyTitles';
+    const { view } = write;
+    const [source, target] = await Promise.all(
+      [from, to].map((name) => getGroupIndex(view, requireGrouping(view.snapshot, name))),
+    );
+    const changeSet = await write.editGrouping(target.grouping);
+    const counterparts = await listCounterparts(view, target.grouping, source.grouping);
+    for (const [index, sourceIndex] of counterparts.entries()) {
+      const { code, title } = target.at(index);
+      if (!title && sourceIndex >= 0) changeSet.setTitle(code, source.at(sourceIndex).title ?? title);
+    }
+  });
+  return written.view;
 }
