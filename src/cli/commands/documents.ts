@@ -1,5 +1,5 @@
 import { stringifyJsonLosslessly } from '../../common/lossless-json.ts';
-import { formatNames, METADATA_HEADING } from '../../files/export-csv-format.ts';
+import { formatNames, METADATA_HEADING, REVISION_HEADING } from '../../files/export-csv-format.ts';
 import { formatCsvHeader, formatCsvRows } from '../../files/write-csv.ts';
 import type { Client } from '../client.ts';
 import { type CorpusOutline, requireCorpus, requireGrouping } from '../corpus.ts';
@@ -52,7 +52,8 @@ export async function printDocuments(client: Client, corpusName: string, options
     for await (const lines of readExportLines(client, corpusName, query)) {
       if (!formatter) {
         const layout = createLayout(JSON.parse(lines.shift()!), corpus, options.run);
-        formatter = options.format === 'csv' ? createCsvFormatter(layout, options) : createJsonLinesFormatter(layout);
+        formatter =
+          options.format === 'csv' ? createCsvFormatter(layout, corpus, options) : createJsonLinesFormatter(layout);
         yield formatter.header;
       }
       const documentLines = lines.filter((line) => parseTrailer(line) === undefined);
@@ -83,7 +84,11 @@ function listGroupNames({ groups }: ExportedDocument, { index }: GroupingColumn)
   return typeof names === 'string' ? [names] : names;
 }
 
-function createCsvFormatter(layout: Layout, { tokens, labelSeparator }: DocumentsOptions): Formatter {
+function createCsvFormatter(
+  layout: Layout,
+  { revisionId }: CorpusOutline,
+  { tokens, labelSeparator }: DocumentsOptions,
+): Formatter {
   const { schemes, runs, getClusterTitle } = layout;
   const formatGroups = (columns: GroupingColumn[], document: ExportedDocument): string[] =>
     columns.map((column) => formatNames(listGroupNames(document, column), labelSeparator));
@@ -96,6 +101,7 @@ function createCsvFormatter(layout: Layout, { tokens, labelSeparator }: Document
     ...(getClusterTitle ? [getClusterTitle(document)] : []),
     // A JSON list, because an n-gram contains spaces.
     ...(tokens ? [JSON.stringify(document.tokens)] : []),
+    revisionId,
   ];
   return {
     header: formatCsvHeader([
@@ -106,6 +112,7 @@ function createCsvFormatter(layout: Layout, { tokens, labelSeparator }: Document
       ...runs.map(({ name }) => name),
       ...(getClusterTitle ? ['clusterTitle'] : []),
       ...(tokens ? ['tokens'] : []),
+      REVISION_HEADING,
     ]),
     formatBatch: (documents) => formatCsvRows(documents.map(toRow)),
   };

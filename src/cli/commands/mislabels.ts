@@ -11,9 +11,10 @@ import {
   type MultiLabelPolicy,
 } from '../generated/operations.ts';
 import type { FileFlags } from '../input-reader.ts';
-import { type Format, printRows, toGroupCell } from '../output.ts';
+import { type Format, toGroupCell } from '../output.ts';
 import { listPredictions, toDocumentTextCell } from '../predictions.ts';
 import { openReviewedTables, readReviewedLabels } from '../reviewed-labels.ts';
+import { printSheet } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface MislabelsOptions extends ConnectOptions, FileFlags, SelectionOptions {
@@ -72,8 +73,9 @@ export async function printMislabels(corpusName: string, options: MislabelsOptio
     printToStderr(`No suspected mislabels in ${quoteText(scheme)}.${advice}`);
   }
   const evidenceHeadings = run === undefined ? ['margin'] : ['clusterShare', 'clusterSupport'];
-  await printRows(
+  await printSheet(
     format,
+    corpus,
     ['key', scheme, 'suggestedLabel', ...evidenceHeadings, 'text'],
     unreviewed
       .slice(0, first)
