@@ -1,5 +1,6 @@
 // The upload step shared by `import-runs` and `import-labels`.
 import { UserError } from '../common/errors.ts';
+import { encodeGroupColumn } from '../common/group-columns.ts';
 import type { AssignmentRecord, GroupingPlan } from '../files/groupings.ts';
 import { checkRowIdentity, readCountedAssignments } from '../files/identity.ts';
 import { type Client, getCorpusPath } from './client.ts';
@@ -28,6 +29,8 @@ interface GroupingImport {
   dryRun: boolean | undefined;
 }
 
+const ROWS_PER_LINE = 1024;
+
 /** Uploads the groupings of a table and prints its summary. In a dry run, the server computes the result but stores nothing. */
 export async function importGroupings(client: Client, job: GroupingImport): Promise<GroupingResult[]> {
   const { table, kind, keyColumn, groupings } = job.plan;
@@ -52,7 +55,9 @@ async function uploadGroupings(client: Client, job: GroupingImport): Promise<Gro
     yield toJsonLines([{ groupings: groupings.map(({ name }) => ({ ...job.getHeaderFields?.(name), kind, name })) }]);
     for await (const batch of readCountedAssignments(job.plan, corpus)) {
       job.onBatch?.(batch);
-      yield toJsonLines(batch);
+      for (let start = 0; start < batch.length; start += ROWS_PER_LINE) {
+        yield toColumnLine(batch.slice(start, start + ROWS_PER_LINE));
+      }
     }
   }
   try {
@@ -64,4 +69,10 @@ async function uploadGroupings(client: Client, job: GroupingImport): Promise<Gro
     }
     throw await locateServerError(error, [table], 1);
   }
+}
+
+function toColumnLine(rows: readonly AssignmentRecord[]): string {
+  const keys = rows[0].key === undefined ? undefined : rows.map(({ key }) => key);
+  const columns = rows[0].groups.map((_, index) => encodeGroupColumn(rows.length, (row) => rows[row].groups[index]));
+  return toJsonLines([{ keys, columns }]);
 }

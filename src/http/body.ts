@@ -77,6 +77,10 @@ export async function* readJsonLines(
   yield parseLines(Buffer.concat(pending));
 }
 
+export function hasField({ value }: Line, field: string): boolean {
+  return typeof value === 'object' && value !== null && field in value;
+}
+
 /** Returns undefined if `bytes` is only white space. */
 function parseJson(bytes: Buffer, parseNumber?: NumberParser): unknown {
   if (!isUtf8(bytes)) throw createBadInputError('The body is not valid UTF-8.');

@@ -10,17 +10,16 @@ import { exportCorpus, type ExportedDocument } from '../services/corpus-export.t
 import { resolveFilter } from '../services/documents/document-filter.ts';
 import type { RequestContext } from '../services/runtime/request-context.ts';
 import type { Runtime } from '../services/runtime/runtime.ts';
-import type { AssignmentChunk } from '../services/writes/assign-groups.ts';
 import { restoreCorpus } from '../services/writes/corpus-restore.ts';
 import { addDocuments, type LabelledDocument } from '../services/writes/document-mutations.ts';
 import { writeGroupings } from '../services/writes/grouping-mutations.ts';
 import { upgradeIndex } from '../services/writes/index-upgrade.ts';
 import { setTitles, type TitleInput } from '../services/writes/title-mutations.ts';
 import { authenticateRequest } from './access.ts';
-import { readJsonLines, type Line } from './body.ts';
+import { readAssignmentChunks } from './assignment-lines.ts';
+import { hasField, readJsonLines, type Line } from './body.ts';
 import { describeBase, EDIT_PARAMETERS, parseEditOptions } from './edit-parameters.ts';
 import {
-  createAssignmentLineSchema,
   createExportedDocumentSchema,
   documentLineSchema,
   exportHeaderSchema,
@@ -88,34 +87,12 @@ async function postGroupings(context: RequestContext, request: CorpusRequest, li
   const { header, body } = await splitHeader(lines);
   if (!header) throw createBadInputError('Expected a first line that lists the groupings, but the body is empty.');
   const { groupings } = parseLine(groupingsLineSchema, header);
-  const lineSchema = createAssignmentLineSchema(groupings);
-
-  async function* parseChunks(): AsyncGenerator<AssignmentChunk> {
-    let isKeyed: boolean | undefined;
-    for await (const batch of body) {
-      if (batch.length === 0) continue;
-      const rows = batch.map((line) => parseLine(lineSchema, line));
-      isKeyed ??= rows[0].key != null;
-      const inconsistentRow = rows.findIndex(({ key }) => (key != null) !== isKeyed);
-      if (inconsistentRow >= 0) {
-        throw attachLineNumber(
-          createBadInputError('Expected a "key" on every line or on none.'),
-          batch[inconsistentRow].line,
-        );
-      }
-      yield {
-        rowCount: rows.length,
-        keys: isKeyed ? rows.map(({ key }) => key!) : null,
-        getGroups: (row, groupingIndex) => rows[row].groups[groupingIndex],
-        lines: batch.map(({ line }) => line),
-      };
-    }
-  }
+  const chunks = readAssignmentChunks(body, groupings);
   const { summaries, baseRevision } = await writeGroupings(
     context,
     request.params.name,
     groupings,
-    parseChunks(),
+    chunks,
     options,
   );
   return { base: describeBase(options, baseRevision), groupings: summaries };
@@ -214,6 +191,3 @@ function addSource<Document extends object>(document: Document, { line, byteLeng
   return Object.assign(document, { line, byteLength });
 }
 
-function hasField({ value }: Line, field: string): boolean {
-  return typeof value === 'object' && value !== null && field in value;
-}

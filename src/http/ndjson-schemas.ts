@@ -8,9 +8,9 @@ import type { GroupNames } from '../services/writes/grouping-change-set.ts';
 import { RUN_MODES } from '../services/writes/grouping-mutations.ts';
 import type { Line } from './body.ts';
 
-type GroupingKinds = readonly { readonly kind: 'run' | 'labels' }[];
+export type GroupingKinds = readonly { readonly kind: 'run' | 'labels' }[];
 
-const nameSchema = z.custom<string | number>(isName, 'Expected a string or an integer').transform(String);
+export const nameSchema = z.custom<string | number>(isName, 'Expected a string or an integer').transform(String);
 const timeSchema = z.iso.datetime().transform((text) => new Date(text));
 const setupFields = { description: z.string().nullish(), analyzer: z.looseObject({}).nullish() };
 
@@ -99,12 +99,6 @@ export const exportHeaderSchema = z.object({
 
 export const exportTrailerSchema = z.strictObject({ documentCount: z.int() });
 
-export function createAssignmentLineSchema(
-  groupings: GroupingKinds,
-): z.ZodType<{ key?: string | null; groups: GroupNames[] }> {
-  return z.strictObject({ key: nameSchema.nullish(), groups: createGroupsSchema(groupings) });
-}
-
 export function createExportedDocumentSchema(groupings: GroupingKinds): z.ZodType<ExportedDocument> {
   return z.object({
     key: z.string(),
@@ -123,12 +117,9 @@ export function parseLine<Schema extends z.ZodType>(schema: Schema, { value, lin
 }
 
 /** Checks the entries in one loop, which is many times faster than a schema for each entry. */
-function createGroupsSchema(groupings: GroupingKinds): z.ZodType<GroupNames[]> {
+export function createGroupsSchema(groupings: GroupingKinds): z.ZodType<GroupNames[]> {
   const findInvalidIndex = (groups: unknown[]): number =>
-    groups.findIndex(
-      (entry, index) =>
-        !(entry === null || isName(entry) || (groupings[index].kind === 'labels' && isGroupNames(entry))),
-    );
+    groups.findIndex((entry, index) => !isGroupEntry(entry, groupings[index].kind));
   const hasAllEntries = (value: unknown): value is unknown[] =>
     Array.isArray(value) && value.length === groupings.length;
   return z.custom<GroupNames[]>((value) => hasAllEntries(value) && findInvalidIndex(value) < 0, {
@@ -139,6 +130,11 @@ function createGroupsSchema(groupings: GroupingKinds): z.ZodType<GroupNames[]> {
       return `Expected entry ${index} to be ${expected} or null, but got ${JSON.stringify(input[index])}`;
     },
   });
+}
+
+/** Whether `entry` is valid as the groups of one document in a grouping of `kind`. */
+export function isGroupEntry(entry: unknown, kind: 'run' | 'labels'): boolean {
+  return entry === null || isName(entry) || (kind === 'labels' && isGroupNames(entry));
 }
 
 function isName(value: unknown): boolean {

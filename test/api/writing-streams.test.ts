@@ -293,3 +293,50 @@ test.each([
   expect(response).toMatchObject({ status: 400, message: expect.stringMatching(message) });
   expect(await getExport(name)).toEqual(before);
 });
+
+describe('groupings in columns', () => {
+  const toBase64 = (indexes) => Buffer.from(indexes.buffer).toString('base64');
+  const header = {
+    groupings: [
+      { kind: 'run', name: 'run' },
+      { kind: 'labels', name: 'tags' },
+    ],
+  };
+  const postColumns = (name, ...lines) => post(name, 'groupings', toJsonLines([header, ...lines]));
+
+  test.each([
+    [256, Uint8Array],
+    [257, Uint16Array],
+    [65_537, Uint32Array],
+  ])('with %d values', async (length, IndexArray) => {
+    const { name } = await createTestCorpus(server, PETS);
+    const values = Array.from({ length }, (_, index) => index - 1);
+    const buildLine = (keys, clusterIndexes, tagIndexes) => ({
+      keys,
+      columns: [
+        { values, indexes: toBase64(IndexArray.from(clusterIndexes)) },
+        { values: [null, 'x', ['x', 'y']], indexes: toBase64(Uint8Array.from(tagIndexes)) },
+      ],
+    });
+    await postColumns(name, buildLine(['c', 'a'], [length - 1, 0], [0, 2]), buildLine(['b'], [1], [1]));
+    expect((await getExport(name)).slice(1, -1).map(({ groups }) => groups.slice(1))).toEqual([
+      ['-1', ['x', 'y']],
+      ['0', 'x'],
+      [String(length - 2), null],
+    ]);
+  });
+
+  const valid = { values: ['a'], indexes: 'AAAA' };
+  test.each([
+    ['an index past the values', { columns: [valid, { values: ['a'], indexes: 'AAAB' }] }, 400, 2],
+    ['columns of unequal length', { columns: [valid, { values: ['a'], indexes: 'AAA=' }] }, 400, 2],
+    ['invalid Base64', { columns: [valid, { values: ['a'], indexes: '!' }] }, 400, 2],
+    ['a list as a cluster', { columns: [{ ...valid, values: [['a']] }, valid] }, 400, 2],
+    ['too few keys', { keys: ['a'], columns: [valid, valid] }, 400, 2],
+    ['an unknown key in its third row', { keys: ['a', 'b', 'z'], columns: [valid, valid] }, 404, 4],
+  ])('a line with %s stores nothing', async (_, columnLine, status, line) => {
+    const { name } = await createTestCorpus(server, PETS);
+    expect(getFailure(await postColumns(name, columnLine))).toMatchObject({ status, line });
+    expect((await getExport(name))[0].groupings).toHaveLength(1);
+  });
+});

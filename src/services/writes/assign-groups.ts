@@ -16,7 +16,7 @@ export interface AssignmentChunk {
   readonly rowCount: number;
   readonly keys?: readonly string[] | null;
   readonly getGroups: (row: number, groupingIndex: number) => GroupNames;
-  readonly lines?: readonly number[];
+  readonly lines?: ArrayLike<number>;
 }
 
 export type AssignmentChunks = Iterable<AssignmentChunk> | AsyncIterable<AssignmentChunk>;
