@@ -9,6 +9,7 @@ import { createResourceUsageJobs } from './targets/resource-usage.ts';
 import { createAllGroupTermJobs, createClusterTermJobs, createGroupTermJobs } from './targets/group-terms.ts';
 import { type Job, type Result, runJob } from './targets/job.ts';
 import { createFirstLeaderboardJobs, createUpdatedLeaderboardJobs } from './targets/label-free-leaderboards.ts';
+import { createDuplicateJobs } from './targets/duplicates.ts';
 import { createLookupJobs } from './targets/lookups.ts';
 import { printResults } from './targets/results.ts';
 import {
@@ -38,6 +39,7 @@ const JOBS: Record<string, (fixture: Fixture) => AsyncIterable<Job>> = {
   'updated-leaderboard': createUpdatedLeaderboardJobs,
   'first-leaderboard': createFirstLeaderboardJobs,
   similarity: createSimilarityJobs,
+  duplicates: createDuplicateJobs,
   resources: createResourceUsageJobs,
   baseline: createBaselineJobs,
   sparse: createSparseTableJobs,

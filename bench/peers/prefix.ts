@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-const PACKAGES = 'scikit-learn gensim opensearch';
+const PACKAGES = 'scikit-learn gensim datasketch opensearch';
 
 /** A peer that is not installed. Its message says how to get it. */
 export class MissingPeerError extends Error {

@@ -79,11 +79,11 @@ interface OrdinalRange {
 /** Splits the documents that have terms into ranges whose join takes at most `maxBytes`, or that have one document. */
 function splitOrdinals({ positions, lengths }: JoinOrder, maxBytes: number): OrdinalRange[] {
   const ranges: OrdinalRange[] = [];
-  for (let ordinal = 0, rangeBytes = Infinity; ordinal < positions.length; ordinal++) {
+  for (let ordinal = 0, rangeBytes = 0; ordinal < positions.length; ordinal++) {
     const length = lengths[positions[ordinal]];
     if (length === 0) continue;
     const bytes = estimateJoinBytes(1, length);
-    if ((rangeBytes += bytes) > maxBytes) {
+    if (ranges.length === 0 || (rangeBytes += bytes) > maxBytes) {
       ranges.push({ start: ordinal, end: ordinal });
       rangeBytes = bytes;
     }
