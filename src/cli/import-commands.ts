@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { DateFormatOption } from '../files/documents.ts';
 import type { OneHotOption } from '../files/schemes.ts';
 import { createLazyAction } from './actions.ts';
-import { collectRepeatedOption, parseJsonObjectOption } from './options.ts';
+import { collectRepeatedOption, parseIntegerOption, parseJsonObjectOption } from './options.ts';
 
 export function addImportCommands(program: Command): void {
   const labelSeparator = new Option('--label-separator <text>', 'the separator between several labels in one cell');
@@ -46,7 +46,7 @@ export function addImportCommands(program: Command): void {
     )
     .action(createLazyAction(async () => (await import('./commands/import.ts')).importDocuments));
 
-  addImportCommand(program, 'import-labels <corpus> <file>')
+  addEditOptions(addImportCommand(program, 'import-labels <corpus> <file>'))
     .description('set the labels of existing documents; an empty cell removes them')
     .option(
       '--label <column>',
@@ -59,7 +59,7 @@ export function addImportCommands(program: Command): void {
     .addOption(oneHot)
     .action(createLazyAction(async () => (await import('./commands/import-labels.ts')).importLabels));
 
-  addImportCommand(program, 'import-runs <corpus> <file>')
+  addEditOptions(addImportCommand(program, 'import-runs <corpus> <file>'))
     .description('store clustering runs, one for each column')
     .option(
       '--run <column>',
@@ -79,6 +79,13 @@ export function addImportCommands(program: Command): void {
       ]),
     )
     .action(createLazyAction(async () => (await import('./commands/import-runs.ts')).importRuns));
+}
+
+/** Adds the options of the commands that apply an edited sheet. */
+export function addEditOptions(command: Command): Command {
+  return command
+    .option('--force', 'store an edit even if someone else has changed that value since the sheet was written')
+    .option('--max-changes <n>', 'the number of changes that --dry-run lists (default: 100)', parseIntegerOption);
 }
 
 /** Adds the options that decode a table file. */

@@ -3,18 +3,27 @@ import { UserError } from '../common/errors.ts';
 import { encodeGroupColumn } from '../common/group-columns.ts';
 import type { AssignmentRecord, GroupingPlan } from '../files/groupings.ts';
 import { checkRowIdentity, readCountedAssignments } from '../files/identity.ts';
+import { createKeyReader } from '../files/keys.ts';
+import { readRevisionId } from '../files/revision-column.ts';
 import { type Client, getCorpusPath } from './client.ts';
+import { describeBase, type EditFlags, type EditResult, formatEditQuery, locateConflicts } from './edits.ts';
 import { type InputReader, locateServerError, toJsonLines } from './input-reader.ts';
 import { createStoredCorpus } from './stored-corpus.ts';
 import { describeTable, findUnusedColumns } from './summary.ts';
 import { printLine } from './terminal.ts';
 
-interface GroupingResult {
+export interface GroupingResult extends EditResult {
   name: string;
   documentCount: number;
   groupCount: number;
-  changed: number;
-  removed: number;
+  /** What a replaced run had, and the new one lacks. */
+  droppedTitles?: { group: string; title: string }[];
+  droppedParams?: string[];
+}
+
+interface GroupingResponse {
+  base?: string;
+  groupings: GroupingResult[];
 }
 
 interface GroupingImport {
@@ -26,7 +35,7 @@ interface GroupingImport {
   getHeaderFields?: (name: string) => object;
   /** Called once for each batch of rows. */
   onBatch?: (batch: AssignmentRecord[]) => void;
-  dryRun: boolean | undefined;
+  flags: EditFlags;
 }
 
 const ROWS_PER_LINE = 1024;
@@ -34,7 +43,8 @@ const ROWS_PER_LINE = 1024;
 /** Uploads the groupings of a table and prints its summary. In a dry run, the server computes the result but stores nothing. */
 export async function importGroupings(client: Client, job: GroupingImport): Promise<GroupingResult[]> {
   const { table, kind, keyColumn, groupings } = job.plan;
-  const results = await job.reader.runPhase(job.dryRun ? 'Checking' : 'Importing', () => uploadGroupings(client, job));
+  const { dryRun } = job.flags;
+  const response = await job.reader.runPhase(dryRun ? 'Checking' : 'Importing', () => uploadGroupings(client, job));
   const columns = groupings.flatMap((grouping) => grouping.columns);
   printLine(
     describeTable(table, {
@@ -43,12 +53,15 @@ export async function importGroupings(client: Client, job: GroupingImport): Prom
       omitted: findUnusedColumns(table, [keyColumn, ...columns]),
     }),
   );
-  if (job.dryRun) printLine('Dry run: stored nothing. The import would have this result:');
-  return results;
+  describeBase(response.base).forEach(printLine);
+  if (dryRun) printLine('Dry run: stored nothing. The import would have this result:');
+  return response.groupings;
 }
 
-async function uploadGroupings(client: Client, job: GroupingImport): Promise<GroupingResult[]> {
-  const { table, kind, keyColumn, index, groupings } = job.plan;
+async function uploadGroupings(client: Client, job: GroupingImport): Promise<GroupingResponse> {
+  const { table, kind, keyColumn, index, groupings, editedNames } = job.plan;
+  const { dryRun, force, maxChanges } = job.flags;
+  const base = groupings.some(({ name }) => editedNames.includes(name)) ? await readRevisionId(table) : undefined;
   const corpus = createStoredCorpus(client, job.corpus, job.documentCount);
   await checkRowIdentity(job.plan, corpus);
   async function* generateBody(): AsyncGenerator<string> {
@@ -61,13 +74,14 @@ async function uploadGroupings(client: Client, job: GroupingImport): Promise<Gro
     }
   }
   try {
-    const path = getCorpusPath(job.corpus, 'groupings') + (job.dryRun ? '?dryRun=true' : '');
-    return (await client.upload<{ groupings: GroupingResult[] }>('POST', path, generateBody())).groupings;
+    const path = getCorpusPath(job.corpus, 'groupings') + formatEditQuery({ base, dryRun, force, maxChanges });
+    return await client.upload('POST', path, generateBody());
   } catch (error) {
     if (error instanceof UserError && error.code === 'NOT_FOUND' && keyColumn && index) {
       error.message += ' The index column was used as the key; if the rows are in corpus order, pass --no-key.';
     }
-    throw await locateServerError(error, [table], 1);
+    const readKey = keyColumn ? createKeyReader(table, keyColumn) : () => undefined;
+    throw await locateServerError(await locateConflicts(error, table, readKey), [table], 1);
   }
 }
 

@@ -1,7 +1,7 @@
 // The flags of the commands that serve, list, edit, delete, export and restore.
 import type { Command } from 'commander';
 import { createClientAction, createLazyAction } from './actions.ts';
-import { addFileOptions } from './import-commands.ts';
+import { addEditOptions, addFileOptions } from './import-commands.ts';
 import {
   createDeduplicateOption,
   createEnumOption,
@@ -49,7 +49,7 @@ export function addEditCommands(program: Command): void {
     .option('--cluster <column>', 'the column of cluster names', 'cluster')
     .option('--title <column>', 'the column of titles', 'title')
     .action(createLazyAction(async () => (await import('./commands/import-titles.ts')).importTitles));
-  addFileOptions(importTitles);
+  addEditOptions(addFileOptions(importTitles).option('--dry-run', 'list the changes and store nothing'));
 
   const intervals = ['year', 'quarter', 'month', 'week', 'day'];
   program

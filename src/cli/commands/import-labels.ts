@@ -4,6 +4,7 @@ import { type LabelOptions, planLabels } from '../../files/groupings.ts';
 import { openTable } from '../../files/open-table.ts';
 import { type ConnectOptions, connectToServer } from '../connect.ts';
 import { listGroups, requireCorpus } from '../corpus.ts';
+import { describeEdits, type EditFlags } from '../edits.ts';
 import { importGroupings } from '../import-groupings.ts';
 import { type FileFlags, InputReader } from '../input-reader.ts';
 import { trackNewLabels } from '../new-labels.ts';
@@ -13,7 +14,7 @@ import { printLine } from '../terminal.ts';
 export async function importLabels(
   corpus: string,
   file: string,
-  options: ConnectOptions & FileFlags & LabelOptions,
+  options: ConnectOptions & FileFlags & EditFlags & LabelOptions,
 ): Promise<void> {
   const reader = new InputReader({ ...options, includesDefaultIndex: true }, options.label);
   const table = await reader.runPhase('Reading', () => openTable(file, reader.options));
@@ -49,13 +50,15 @@ export async function importLabels(
     plan,
     reader,
     onBatch: tracker.addBatch,
-    dryRun,
+    flags: options,
   });
-  for (const { name, changed, removed, groupCount, documentCount: labelledCount } of results) {
+  for (const result of results) {
+    const { name, changed, removed, groupCount, documentCount: labelledCount } = result;
     const scheme = existingSchemes.includes(name) ? quoteText(name) : `${quoteText(name)} (new)`;
     const changes = `changed ${formatInteger(changed)}, removed ${formatInteger(removed)}`;
     const totals = `${formatCount(groupCount, 'label')} on ${formatCount(labelledCount, 'document')}`;
     printLine(`${scheme}: ${changes}. It ${dryRun ? 'would have' : 'now has'} ${totals}.`);
+    if (existingSchemes.includes(name)) describeEdits(result).forEach(printLine);
   }
   for (const { name, storedLabels, newLabels } of tracker.schemes) {
     if (newLabels.size === 0) continue;

@@ -1,15 +1,16 @@
-import { createBadInputError, quoteText, UserError } from '../../common/errors.ts';
+import { createBadInputError, formatQuotedList, quoteText, UserError } from '../../common/errors.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import { planRuns, type RunOptions } from '../../files/groupings.ts';
 import { openInput } from '../../files/input.ts';
 import { openTable } from '../../files/open-table.ts';
 import { type ConnectOptions, connectToServer } from '../connect.ts';
 import { requireCorpus } from '../corpus.ts';
-import { importGroupings } from '../import-groupings.ts';
+import { describeEdits, type EditFlags } from '../edits.ts';
+import { type GroupingResult, importGroupings } from '../import-groupings.ts';
 import { type FileFlags, InputReader } from '../input-reader.ts';
 import { printLine } from '../terminal.ts';
 
-interface ImportRunsOptions extends ConnectOptions, FileFlags, RunOptions {
+interface ImportRunsOptions extends ConnectOptions, FileFlags, EditFlags, RunOptions {
   about?: string;
   noise?: string | false;
   replace?: boolean;
@@ -17,7 +18,9 @@ interface ImportRunsOptions extends ConnectOptions, FileFlags, RunOptions {
 }
 
 export async function importRuns(corpus: string, file: string, options: ImportRunsOptions): Promise<void> {
-  const { append, replace, dryRun } = options;
+  const { append, replace } = options;
+  if (options.force && !append)
+    throw createBadInputError('--force requires --append. To overwrite a run, pass --replace.');
   const reader = new InputReader({ ...options, includesDefaultIndex: true }, options.run);
   const table = await reader.runPhase('Reading', () => openTable(file, reader.options));
   const aboutInput = options.about === undefined ? undefined : await openInput(options.about);
@@ -41,19 +44,36 @@ export async function importRuns(corpus: string, file: string, options: ImportRu
   const noise = options.noise === false ? null : options.noise;
   const getHeaderFields = (name: string): object => ({ ...details?.get(name), noise, mode });
 
-  const results = await importGroupings(client, { corpus, documentCount, plan, reader, getHeaderFields, dryRun }).catch(
-    (error: unknown) => {
-      if (!mode && error instanceof UserError && error.code === 'CONFLICT') {
-        error.message += ' To change an existing run, pass --replace or --append.';
-      }
-      throw error;
-    },
-  );
+  const results = await importGroupings(client, {
+    corpus,
+    documentCount,
+    plan,
+    reader,
+    getHeaderFields,
+    flags: options,
+  }).catch((error: unknown) => {
+    if (!mode && error instanceof UserError && error.code === 'CONFLICT') {
+      error.message += ' To change an existing run, pass --replace or --append.';
+    }
+    throw error;
+  });
   const verb = append ? 'Updated' : replace ? 'Stored' : 'Added';
   printLine(`${verb} ${formatCount(results.length, 'run')} ${mode ? 'in' : 'to'} ${quoteText(corpus)}.`);
-  for (const { name, documentCount: assignedCount, groupCount, changed, removed } of results) {
+  for (const result of results) {
+    const { name, documentCount: assignedCount, groupCount, changed, removed } = result;
     const totals = `${formatCount(assignedCount, 'document')} in ${formatCount(groupCount, 'cluster')}`;
     const change = append ? `changed ${formatInteger(changed)}, removed ${formatInteger(removed)}` : 'replaced';
     printLine(`  ${quoteText(name)}: ${totals}${existingRuns.includes(name) ? ` (${change})` : ''}`);
+    for (const line of append ? describeEdits(result) : describeLosses(result)) printLine(`  ${line}`);
   }
+}
+
+function describeLosses({ droppedTitles = [], droppedParams = [] }: GroupingResult): string[] {
+  const lines = droppedTitles.map(
+    ({ group, title }) => `  Dropped the title ${quoteText(title)}: no new cluster continues ${quoteText(group)}.`,
+  );
+  if (droppedParams.length > 0) {
+    lines.push(`  Dropped the params ${formatQuotedList(droppedParams, Infinity)}; --about sets the new ones.`);
+  }
+  return lines;
 }

@@ -5,60 +5,81 @@ import { findNamedColumns } from '../../files/columns.ts';
 import { unescapeFormula } from '../../files/export-csv-format.ts';
 import { mapRows } from '../../files/map-rows.ts';
 import { openTable } from '../../files/open-table.ts';
-import { drainIterable, type Table } from '../../files/table.ts';
+import { readRevisionId } from '../../files/revision-column.ts';
+import type { Table } from '../../files/table.ts';
+import { getCorpusPath } from '../client.ts';
 import { connectToServer, type ConnectOptions } from '../connect.ts';
-import { listGroups, requireCorpus, requireGrouping } from '../corpus.ts';
-import { SetTitlesDocument } from '../generated/operations.ts';
-import { type FileFlags, InputReader } from '../input-reader.ts';
+import { requireCorpus, requireGrouping } from '../corpus.ts';
+import {
+  describeBase,
+  describeEdits,
+  type EditFlags,
+  type EditResult,
+  formatEditQuery,
+  locateConflicts,
+} from '../edits.ts';
+import { type FileFlags, InputReader, locateServerError, toJsonLines } from '../input-reader.ts';
 import { printLine } from '../terminal.ts';
 
-interface ImportTitlesOptions extends ConnectOptions, FileFlags {
+interface ImportTitlesOptions extends ConnectOptions, FileFlags, EditFlags {
   run: string;
   cluster: string;
   title: string;
 }
 
-type Titles = Map<string, string | null>;
+interface TitleRecord {
+  group: string;
+  title: string | null;
+}
 
 export async function importTitles(corpus: string, file: string, options: ImportTitlesOptions): Promise<void> {
-  const { run } = options;
+  const { run, dryRun, force, maxChanges } = options;
   const table = await openTable(file, new InputReader(options, [options.cluster, options.title]).options);
+  const readRow = await createTitleReader(table, options);
+  const records = await readTitles(table, readRow);
+  const query = formatEditQuery({ grouping: run, base: await readRevisionId(table), dryRun, force, maxChanges });
 
   await using connection = await connectToServer(options);
   const { client } = connection;
   requireGrouping(await requireCorpus(client, corpus), run);
-  const storedTitles: Titles = new Map((await listGroups(client, corpus, run)).map(({ name, title }) => [name, title]));
-  const changes = [...(await readTitles(table, storedTitles, options))].filter(
-    ([name, title]) => title !== storedTitles.get(name),
-  );
-  const groups = changes.map(([name]) => name);
-  const titles = changes.map(([, title]) => title);
-  if (changes.length > 0) await client.graphql(SetTitlesDocument, { corpus, grouping: run, groups, titles });
+  const result = await client
+    .upload<EditResult & { base?: string }>('POST', getCorpusPath(corpus, 'titles') + query, [toJsonLines(records)])
+    .catch(async (error: unknown) => {
+      throw await locateServerError(await locateConflicts(error, table, (cells) => readRow(cells).group), [table], 0);
+    });
 
-  const clearedCount = titles.filter((title) => title === null).length;
-  const setCount = titles.length - clearedCount;
-  printLine(`${quoteText(run)}: set ${formatCount(setCount, 'title')}, cleared ${formatInteger(clearedCount)}.`);
+  if (dryRun) printLine('Dry run: stored nothing. The import would have this result:');
+  const counts = `${quoteText(run)}: set ${formatCount(result.changed, 'title')}, cleared ${formatInteger(result.removed)}.`;
+  printLine([...describeBase(result.base), counts, ...describeEdits(result)].join('\n'));
 }
 
-/** Returns the title of each cluster in `table`. Throws on a cluster that is repeated or not in `storedTitles`. */
-async function readTitles(table: Table, storedTitles: Titles, options: ImportTitlesOptions): Promise<Titles> {
+async function createTitleReader(
+  table: Table,
+  options: ImportTitlesOptions,
+): Promise<(cells: unknown[]) => TitleRecord> {
   const [nameColumn] = await findNamedColumns(table, [options.cluster], '--cluster');
   const [titleColumn] = await findNamedColumns(table, [options.title], '--title');
   const [nameIndex, titleIndex] = [nameColumn, titleColumn].map((column) => table.columns.indexOf(column));
   const unescapeCell = (cell: unknown): unknown =>
     typeof cell === 'string' && !table.isTyped ? unescapeFormula(cell) : cell;
-
-  const titles: Titles = new Map();
-  const readRow = (cells: unknown[]): void => {
-    const names = readNameListCell(unescapeCell(cells[nameIndex]), nameColumn, table, undefined);
+  return (cells) => {
+    const names = readNameListCell(unescapeCell(cells[nameIndex]), nameColumn, table);
     if (names.length !== 1) throw createCellError(nameColumn, 'one cluster', cells[nameIndex] ?? '');
-    const [name] = names;
-    if (!storedTitles.has(name)) {
-      throw createBadInputError(`${quoteText(options.run)} has no cluster ${quoteText(name)}.`);
+    // A misspelled or omitted field must not delete a stored title.
+    if (table.isTyped && cells[titleIndex] === undefined) {
+      throw createBadInputError(`the field ${quoteText(titleColumn.name)} is missing. To clear a title, use null.`);
     }
-    if (titles.has(name)) throw createBadInputError(`duplicate cluster ${quoteText(name)}.`);
-    titles.set(name, readTextCell(unescapeCell(cells[titleIndex]), titleColumn).trim() || null);
+    return { group: names[0], title: readTextCell(unescapeCell(cells[titleIndex]), titleColumn).trim() || null };
   };
-  await drainIterable(mapRows(table, () => readRow));
-  return titles;
+}
+
+async function readTitles(table: Table, readRow: (cells: unknown[]) => TitleRecord): Promise<TitleRecord[]> {
+  const groups = new Set<string>();
+  function readDistinctRow(cells: unknown[]): TitleRecord {
+    const record = readRow(cells);
+    if (groups.has(record.group)) throw createBadInputError(`duplicate cluster ${quoteText(record.group)}.`);
+    groups.add(record.group);
+    return record;
+  }
+  return (await Array.fromAsync(mapRows(table, () => readDistinctRow))).flat();
 }
