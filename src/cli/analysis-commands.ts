@@ -37,7 +37,7 @@ function addTermCommands(program: Command): void {
       'Rank the terms that distinguish the groups of --by, or one group.\n\n' +
         'Documents with no group are excluded. Without --by, the terms are ungrouped if the selected documents have ' +
         'fewer than two labels in the default scheme. "topGroup" is the group in which a term is most ' +
-        'over-represented.',
+        'over-represented. The table hides stop words; CSV and JSON list them, unless --exclude-stop-words is given.',
     )
     .addOption(shared.by)
     .option('--group <name>', 'the name or title of one label or cluster')
@@ -52,10 +52,30 @@ function addTermCommands(program: Command): void {
     .addOption(shared.deduplicate)
     .addOption(shared.minDf)
     .addOption(shared.excludeStopWords)
+    .addOption(new Option('--include-stop-words', 'show stop words in the table too').conflicts('excludeStopWords'))
     .option('--smoothing <number>', 'added to each count, for miAvg, miMax and pmi', parseNumberOption)
     .option('--positive-only', 'ignore groups in which a term is under-represented, for chi2Avg and chi2Max')
     .addOption(shared.format)
     .action(createClientAction(async () => (await import('./commands/terms.ts')).printTerms));
+  program
+    .command('term <corpus> <text>')
+    .summary("print one word's or phrase's scores, groups and passages")
+    .description(
+      'Print the scores of one word or phrase, the groups in which it is most over-represented, and a few passages.\n\n' +
+        'The text is analyzed as a document is. CSV has every score, or with --by-group the groups. JSON is one object ' +
+        'with the scores, groups and passages.',
+    )
+    .option('--exact', 'take the text as the stored term that "terms" lists, such as a stem, without analyzing it')
+    .addOption(shared.by)
+    .addOption(new Option('--ungrouped', 'ignore labels, and count every document').conflicts(['by', 'byGroup']))
+    .option('--all', 'show every score in the table')
+    .option('--by-group', 'print only the groups')
+    .option('--first <n>', 'the number of groups', parseIntegerOption, 10)
+    .option('--examples <n>', 'the number of passages', parseIntegerOption, 3)
+    .addOption(shared.where)
+    .addOption(shared.deduplicate)
+    .addOption(shared.format)
+    .action(createClientAction(async () => (await import('./commands/term.ts')).printTerm));
 }
 
 function addDocumentCommands(program: Command): void {
@@ -95,6 +115,7 @@ function addDocumentCommands(program: Command): void {
         'with the assigned ones gets no suggestion. Pass the CSV to import-labels, or for a run to import-runs --append.',
     )
     .addOption(shared.by)
+    .option('--include-noise', "also suggest a cluster for each of a run's noise documents")
     .option('--min-margin <number>', 'only predictions with at least this margin', parseNumberOption)
     .option('--first <n>', 'the number of documents (default: all)', parseIntegerOption)
     .addOption(shared.where)

@@ -5,8 +5,20 @@ import { isUnsafeNumber, stringifyJsonLosslessly } from '../common/lossless-json
 import { countDocuments, selectUnassigned } from '../common/shared-queries.ts';
 import { formatCount } from '../common/text-format.ts';
 import type { Client } from './client.ts';
-import { type CorpusOutline, createNotFoundError, requireGrouping, requireResult, resolveGroupName } from './corpus.ts';
-import { type DocumentFilter, MetadataFieldsDocument, type TermFilter } from './generated/operations.ts';
+import {
+  type CorpusOutline,
+  createNotFoundError,
+  printDefaultScheme,
+  requireGrouping,
+  requireResult,
+  resolveGroupName,
+} from './corpus.ts';
+import {
+  type DocumentFilter,
+  MetadataFieldsDocument,
+  type TermFilter,
+  type TermScopeFragment,
+} from './generated/operations.ts';
 import type { WhereOption } from './options.ts';
 import { printToStderr } from './terminal.ts';
 
@@ -95,6 +107,21 @@ export async function printExcludedCount(
   if (excludedCount > 0) printToStderr(describeExcludedDocuments(excludedCount, grouping));
 }
 
-export function describeExcludedDocuments(count: number, grouping: string): string {
+/** Reports the scheme that the server chose for a list of terms, and the documents that it excluded. */
+export function printTermScope(
+  corpus: CorpusOutline,
+  { grouping, excludedCount }: TermScopeFragment,
+  { by, ungrouped }: { by?: string; ungrouped?: boolean },
+): void {
+  if (grouping && by === undefined) printDefaultScheme(corpus, '--by');
+  if (grouping && excludedCount > 0) {
+    printToStderr(`${describeExcludedDocuments(excludedCount, grouping.name)} --ungrouped counts every document.`);
+  }
+  if (!grouping && !ungrouped && corpus.labelSchemes.some(({ isDefault }) => isDefault)) {
+    printToStderr('The documents have fewer than two labels in the default scheme, so the terms are ungrouped.');
+  }
+}
+
+function describeExcludedDocuments(count: number, grouping: string): string {
   return `The result excludes ${formatCount(count, 'document')} with no group in ${quoteText(grouping)}.`;
 }

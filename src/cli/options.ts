@@ -11,6 +11,9 @@ export interface WhereOption {
 }
 
 const MAX_GRAPHQL_INT = 2 ** 31 - 1;
+const WHERE_DESCRIPTION =
+  'only documents with this label, cluster or metadata value, such as split=train (repeatable), ' +
+  'or that match a DocumentFilter, such as {"containing":["war"]}';
 
 export function collectRepeatedOption(value: string, previous: string[] = []): string[] {
   return [...previous, value];
@@ -53,11 +56,8 @@ export function createFormatOption(formats: string[] = ['table', 'csv', 'json'])
   return new Option('--format <format>', 'the output format').choices(formats).default(formats[0]);
 }
 
-export function createWhereOption(): Option {
-  const description =
-    'only documents with this label, cluster or metadata value, such as split=train (repeatable), ' +
-    'or that match a DocumentFilter, such as {"containing":["war"]}';
-  return new Option('--where <filter>', description).argParser(collectWhereOption);
+export function createWhereOption(flags: string = '--where <filter>', description: string = WHERE_DESCRIPTION): Option {
+  return new Option(flags, description).argParser(collectWhereOption);
 }
 
 export function createDeduplicateOption(): Option {

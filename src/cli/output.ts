@@ -35,6 +35,28 @@ export async function printRows(format: Format, headings: readonly string[], row
   printJson(rows.map((row) => Object.fromEntries(headings.map((heading, index) => [heading, row[index]]))));
 }
 
+/** Prints one row for each of `scores`. A table shows only those of `mainScores`, in that order, if that is given. */
+export function printScores(
+  format: Format,
+  scores: Record<string, number | null | undefined>,
+  mainScores: string[] | undefined,
+): Promise<void> {
+  const names = format === 'table' && mainScores ? mainScores.filter((name) => name in scores) : Object.keys(scores);
+  // The scores have different units, so a table formats each by itself.
+  const toCell = (value: number | null): Cell =>
+    format === 'table' && value !== null ? createNumberFormatter([value])(value) : value;
+  return printRows(
+    format,
+    ['metric', 'value'],
+    names.map((name) => [name, toCell(scores[name] ?? null)]),
+  );
+}
+
+/** Returns the cell for a list of terms or keywords: a list in JSON, and otherwise comma-separated. */
+export function toWordListCell(format: Format, words: string[]): Cell {
+  return format === 'csv' ? words.join(', ') : words;
+}
+
 /** Prints what a write did: `summary` for people, or `fields` as one CSV row or one JSON object. */
 export async function printOutcome(format: Format, summary: string, fields: Record<string, Cell>): Promise<void> {
   if (format === 'table') return printLine(summary);

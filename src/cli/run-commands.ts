@@ -2,7 +2,7 @@
 import { type Command, Option } from 'commander';
 import { createClientAction } from './actions.ts';
 import * as shared from './analysis-options.ts';
-import { createEnumOption, createMultiLabelOption, parseIntegerOption } from './options.ts';
+import { createEnumOption, createMultiLabelOption, createWhereOption, parseIntegerOption } from './options.ts';
 
 export function addRunCommands(program: Command): void {
   program
@@ -13,6 +13,9 @@ export function addRunCommands(program: Command): void {
         '"clusters" does not count noise, and "unassigned" counts the documents that a run lacks. Read "coverage" with ' +
         'the score: a run that omits the hard documents scores higher. A setting\'s "stability" is the mean adjusted ' +
         'Rand index between its runs.\n\n' +
+        'A run is marked "partial", and follows the others, if it assigns fewer than 80% as many documents as the ' +
+        'largest run. It is marked "edited" if documents were moved after it was stored. "separability", beside ' +
+        'quality, is the fraction of documents whose terms lead back to their own cluster.\n\n' +
         'With --lead, "lead" is the best run\'s score minus this one\'s, on the documents that both cover, and ' +
         '"leadLow" to "leadHigh" is its 95% interval. The test covers the sampling of documents, not the variance ' +
         'between seeds. Each row resamples the corpus, so limit a long sweep with --first.',
@@ -85,6 +88,40 @@ export function addRunCommands(program: Command): void {
     .addOption(shared.multiLabel)
     .addOption(shared.format)
     .action(createClientAction(async () => (await import('./commands/compare.ts')).printComparison));
+  program
+    .command('match <corpus> <run>')
+    .summary('list the clusters that continue, are new or are gone since another run')
+    .description(
+      'List which clusters of a run continue from an earlier run, which are new, and which are gone. ' +
+        'The two may cover different documents.\n\n' +
+        '"overlap" is the Jaccard index of two clusters on the documents that both runs assign, and "similarity" the ' +
+        'cosine between their terms. For a cluster that is new or gone, that is the similarity to its "nearest" ' +
+        'cluster in the other run. CSV and JSON also have "terms".',
+    )
+    .requiredOption('--against <run>', 'the earlier run, or a label scheme')
+    .option('--copy-titles', 'first give each continued cluster that has no title the title of its predecessor')
+    .option('--terms <n>', 'the number of keywords and terms for each cluster', parseIntegerOption, 6)
+    .addOption(shared.format)
+    .action(createClientAction(async () => (await import('./commands/match.ts')).printMatches));
+  program
+    .command('trends <corpus>')
+    .summary('list the groups that grew and shrank')
+    .description(
+      "Compare each group's share of the documents of --where with its share of the baseline, greatest growth first.\n\n" +
+        '"trend" is set if "qValue", which allows for testing every group, is at most 0.05. To select a period, create ' +
+        'a scheme with derive-labels, and pass for example --where week=2026-W10 --baseline week=2026-W09.',
+    )
+    .addOption(shared.by)
+    .addOption(createWhereOption().makeOptionMandatory())
+    .addOption(
+      createWhereOption(
+        '--baseline <filter>',
+        'the documents to compare with, written as --where is (default: all others)',
+      ),
+    )
+    .addOption(shared.deduplicate)
+    .addOption(shared.format)
+    .action(createClientAction(async () => (await import('./commands/trends.ts')).printTrends));
   program
     .command('report <corpus>')
     .summary('write one HTML page about the clusters, runs and terms')

@@ -2,6 +2,7 @@
 import { createBadInputError } from '../common/errors.ts';
 import type { AgreementMetric, AgreementScore, RunScore } from '../common/generated/operations.ts';
 import { AGREEMENT_METRICS } from '../metrics/agreement/agreement-metrics.ts';
+import { RUN_METRICS } from '../metrics/groupings/run-metrics.ts';
 import { findMetric } from './metric.ts';
 
 export interface RankingOptions {
@@ -19,12 +20,8 @@ interface Ranking {
 
 const LOGGED_PREFIX = 'metrics.';
 
-const METRICS = {
-  ...AGREEMENT_METRICS,
-  CONSENSUS: { field: 'consensus' },
-  LIKELIHOOD_GAIN: { field: 'likelihoodGain' },
-  COHERENCE: { field: 'coherence' },
-};
+/** `--metric` selects LOGGED by `LOGGED_PREFIX`, not by its field. */
+const { LOGGED: _logged, ...METRICS } = { ...AGREEMENT_METRICS, ...RUN_METRICS };
 
 export function isAgreementMetric(metric: string): metric is AgreementMetric {
   return Object.hasOwn(AGREEMENT_METRICS, metric);

@@ -10,7 +10,7 @@ export interface Leaderboard {
   entries: api.EntryFragment[];
 }
 
-/** Each detail is fetched only if its count is positive, or `hasScores` is set. */
+/** Each detail is fetched only if its count is positive, or its flag is set. */
 interface DescriptionOptions {
   corpus: string;
   grouping: string;
@@ -18,8 +18,10 @@ interface DescriptionOptions {
   groupOrder?: 'SIZE' | 'NAME';
   termFilter?: api.TermFilter;
   termCount?: number;
+  keywordCount?: number;
   passageCount?: number;
   hasScores?: boolean;
+  hasSurfaceForms?: boolean;
 }
 
 export async function countDocuments(
@@ -62,8 +64,11 @@ export async function fetchSettings(
   client: GraphqlClient,
   variables: RankingVariables,
   first: number,
+  hasStability: boolean,
 ): Promise<api.SettingFragment[]> {
-  return requireResult((await client.graphql(api.SettingsDocument, { ...variables, first })).corpus?.settings);
+  return requireResult(
+    (await client.graphql(api.SettingsDocument, { ...variables, first, hasStability })).corpus?.settings,
+  );
 }
 
 export async function fetchAdvantage(
@@ -79,10 +84,20 @@ export async function fetchGroupDescriptions(
   options: DescriptionOptions,
   maxCount: number = Infinity,
 ): Promise<api.GroupDescriptionFragment[]> {
-  const { where, groupOrder, termCount = 0, passageCount = 0, hasScores = false } = options;
-  const flags = { hasScores, hasWhere: where !== undefined, hasTerms: termCount > 0, hasPassages: passageCount > 0 };
-  const variables = { ...options, ...flags, termCount, passageCount };
-  const pageSize = getPageSize(termCount + passageCount);
+  const { where, groupOrder, termCount = 0, keywordCount = 0, passageCount = 0 } = options;
+  const variables = {
+    hasScores: false,
+    hasSurfaceForms: false,
+    ...options,
+    hasWhere: where !== undefined,
+    hasTerms: termCount > 0,
+    hasKeywords: keywordCount > 0,
+    hasPassages: passageCount > 0,
+    termCount,
+    keywordCount,
+    passageCount,
+  };
+  const pageSize = getPageSize(termCount + keywordCount + passageCount);
   const groups = await collectPages(where ? Infinity : maxCount, pageSize, async (paging) => {
     const data = await client.graphql(api.GroupDescriptionsDocument, { ...variables, ...paging });
     return requireResult(data.corpus?.grouping).groups;

@@ -39,7 +39,11 @@ export async function buildReport(client: GraphqlClient, options: ReportOptions)
   const reference = givenReference && givenReference.groupCount > 1 ? givenReference : undefined;
   const ranking = hasRuns ? createRanking(await reader.fetchLeaderboard(), options.rankBy, givenReference) : undefined;
   // The leaderboard is empty if the only run is the reference.
-  const run = ranking && (await findGrouping(options.run ?? ranking.entries.at(0)?.run.name ?? options.against));
+  const run =
+    ranking &&
+    (await findGrouping(
+      options.run ?? ranking.entries.find(({ isPartial }) => !isPartial)?.run.name ?? options.against,
+    ));
 
   if (overview.termCount > 0) {
     const scheme = reference?.kind === 'LabelScheme' ? reference.name : overview.defaultScheme?.name;
@@ -50,12 +54,14 @@ export async function buildReport(client: GraphqlClient, options: ReportOptions)
     sections.push(await buildLeaderboardSections(reader, ranking, run, options));
     sections.push(await buildSweepSections(reader, ranking, run));
   }
+  const stopLists = options.termFilter?.excludeStopWordLanguages ?? overview.analyzer.defaultStopWordLanguages;
+  const termFilter = { ...options.termFilter, excludeStopWordLanguages: stopLists };
   if (overview.termCount === 0) sections.push(renderOmissionNote('The corpus has no terms.'));
   else if (reference && reference.name !== run?.name) {
     const build = async (): Promise<Content> =>
-      renderGroupTermsSection(reference, await reader.fetchGroupTerms(reference.name));
+      renderGroupTermsSection(reference, await reader.fetchGroupTerms(reference.name, termFilter));
     sections.push(await buildOptionalSection('Top terms', build));
-  } else if (!run) sections.push(renderFrequentTermsSection(await reader.fetchFrequentTerms()));
+  } else if (!run) sections.push(renderFrequentTermsSection(await reader.fetchFrequentTerms(termFilter)));
   if (!hasRuns) sections.push(renderOmissionNote('The corpus has no clustering runs, so there is no leaderboard.'));
   return renderPage(overview, sections);
 }
@@ -122,7 +128,7 @@ async function addUncertainty(
   } catch (error) {
     notes.push(renderOmissionNote(`The remaining intervals are omitted. ${getLimitMessage(error)}`));
   }
-  if (rows.length < 2) return notes;
+  if (rows.length < 2 || rows[1].isPartial) return notes;
   const [best, second] = rows.map(({ run }) => run.name);
   try {
     const advantage = await reader.fetchAdvantage(best, second, bootstrap);

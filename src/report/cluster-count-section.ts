@@ -24,9 +24,9 @@ function formatTooltip({ run, score }: EntryFragment): string {
   return `${run.name}: ${formatDecimal(score)}, ${formatCount(countClusters(run), 'cluster')}`;
 }
 
-/** Plots score against cluster count for every run that has a score, and circles `selectedRun`. */
+/** Plots score against cluster count for every run that has a score and is not partial, and circles `selectedRun`. */
 export function renderClusterCountSection({ entries, metricName }: Ranking, selectedRun: string): Content {
-  const scored = entries.filter(({ score }) => score !== null);
+  const scored = entries.filter(({ score, isPartial }) => score !== null && !isPartial);
   if (scored.length < 2) return null;
   const selected = scored.filter(({ run }) => run.name === selectedRun);
   const algorithms = [...new Set(scored.flatMap(({ run }) => run.algorithm ?? []))].slice(0, MAX_COLORS);
@@ -69,7 +69,10 @@ export function renderClusterCountSection({ entries, metricName }: Ranking, sele
   });
   return renderSection(
     'Score against number of clusters',
-    renderParagraph('Each dot is a run. ', selected.length > 0 && html`The ring marks ${renderName(selectedRun)}.`),
+    renderParagraph(
+      'Each dot is a run. No score knows how fine a grouping you need, so compare runs of that size. ',
+      selected.length > 0 && html`The ring marks ${renderName(selectedRun)}.`,
+    ),
     html`<figure>
       ${chart}
       <p class="legend">
@@ -78,6 +81,6 @@ export function renderClusterCountSection({ entries, metricName }: Ranking, sele
       </p>
     </figure>`,
     scored.length < entries.length &&
-      renderOmissionNote(`The chart omits ${formatCount(entries.length - scored.length, 'run')} with no score.`),
+      renderOmissionNote(`The chart omits ${formatCount(entries.length - scored.length, 'partial or unscored run')}.`),
   );
 }

@@ -13,16 +13,14 @@ import {
 } from './html.ts';
 import type { Ranking } from './ranking.ts';
 
-const MAX_TERM_COLUMNS = 32;
+const MAX_KEYWORD_COLUMNS = 48;
 const MAX_PASSAGE_LENGTH = 200;
 
-function renderTerms({ terms, size, representativeDocuments = [] }: GroupDescriptionFragment): Content {
-  const items = (terms?.nodes ?? []).map(({ term, withTermInGroup }, index) => {
-    const tooltip = `${term.text}: in ${formatInteger(withTermInGroup)} of ${formatCount(size, 'document')}`;
-    return html`${index > 0 && ', '}<bdi class="term" title="${tooltip}"
-        >${truncateMiddle(term.text, MAX_TERM_COLUMNS)}</bdi
-      >`;
-  });
+function renderKeywords({ keywords = [], representativeDocuments = [] }: GroupDescriptionFragment): Content {
+  const items = keywords.map(
+    (keyword, index) =>
+      html`${index > 0 && ', '}<bdi class="term">${truncateMiddle(keyword, MAX_KEYWORD_COLUMNS)}</bdi>`,
+  );
   const passages = representativeDocuments.map(
     ({ snippet }) => html`<blockquote dir="auto">${truncateEnd(snippet, MAX_PASSAGE_LENGTH)}</blockquote>`,
   );
@@ -42,6 +40,7 @@ function renderGain(gain: number | null, maxGain: number): Html {
 
 function describeRank(runName: string, { entries, metricName }: Ranking): Content {
   const entry = entries.find(({ run }) => run.name === runName);
+  if (entry?.isPartial) return 'This run is partial: it assigns far fewer documents than others do. ';
   if (entry?.score == null || entries.length < 2) return null;
   return `This run ranks ${entry.rank} of ${formatInteger(entries.length)} by ${metricName} (${formatDecimal(entry.score)}). `;
 }
@@ -57,7 +56,8 @@ export function renderClustersSection(
     html`Clusters of ${renderName(run.name)}`,
     renderParagraph(
       describeRank(run.name, ranking),
-      'Terms are ordered by log-likelihood ratio. Gain, in bits, is how much better a cluster predicts its documents’ ',
+      hasPassages && 'Click a cluster’s keywords to read its passages. ',
+      'Keywords go by log-likelihood ratio. Gain, in bits, is how much better a cluster predicts its documents’ ',
       'terms than the corpus does: a low gain marks a weak cluster. The nearest cluster has the most similar terms, ',
       'by cosine similarity.',
     ),
@@ -65,7 +65,7 @@ export function renderClustersSection(
       { heading: 'Cluster', type: 'text', renderCell: (cluster) => renderName(formatGroupName(cluster)) },
       { heading: 'Documents', renderCell: ({ size }) => formatInteger(size) },
       { heading: 'Fraction', renderCell: ({ size }) => formatPercent(size / run.documentCount) },
-      { heading: hasPassages ? 'Top terms and passages' : 'Top terms', type: 'text', renderCell: renderTerms },
+      { heading: 'Keywords', type: 'text', renderCell: renderKeywords },
       { heading: 'Gain', renderCell: ({ likelihoodGain }) => renderGain(likelihoodGain ?? null, maxGain) },
       {
         heading: 'Nearest',

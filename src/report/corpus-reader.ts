@@ -91,8 +91,12 @@ export class CorpusReader {
     return fetchLeaderboard(this.#client, this.#variables);
   }
 
-  fetchSettings(): Promise<api.SettingFragment[]> {
-    return fetchSettings(this.#client, this.#variables, DISPLAY_LIMITS.settings);
+  /** Stability compares each pair of a setting's runs, so it is fetched only for a bounded number of pairs. */
+  async fetchSettings(): Promise<api.SettingFragment[]> {
+    const settings = await fetchSettings(this.#client, this.#variables, DISPLAY_LIMITS.settings, false);
+    const pairCount = settings.reduce((sum, { runs }) => sum + (runs.length * (runs.length - 1)) / 2, 0);
+    if (pairCount === 0 || pairCount > DISPLAY_LIMITS.stabilityPairs) return settings;
+    return fetchSettings(this.#client, this.#variables, DISPLAY_LIMITS.settings, true);
   }
 
   async fetchInterval(run: string, bootstrap: api.BootstrapInput): Promise<api.IntervalFragment | null> {
@@ -124,7 +128,7 @@ export class CorpusReader {
 
   fetchClusters(grouping: string): Promise<api.GroupDescriptionFragment[]> {
     const { exampleCount: passageCount = 0 } = this.#variables;
-    const details = { termCount: DISPLAY_LIMITS.termsPerGroup, hasScores: true, passageCount };
+    const details = { keywordCount: DISPLAY_LIMITS.termsPerGroup, hasScores: true, passageCount };
     return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, ...details });
   }
 
@@ -138,14 +142,18 @@ export class CorpusReader {
     return periods.filter(({ distribution }) => !variables.where || distribution?.documentCount);
   }
 
-  fetchGroupTerms(grouping: string): Promise<api.GroupDescriptionFragment[]> {
+  fetchGroupTerms(grouping: string, termFilter: api.TermFilter): Promise<api.GroupDescriptionFragment[]> {
     const { labels, termsPerGroup: termCount } = DISPLAY_LIMITS;
-    return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, termCount }, labels);
+    return fetchGroupDescriptions(
+      this.#client,
+      { ...this.#variables, grouping, termFilter, termCount, hasSurfaceForms: true },
+      labels,
+    );
   }
 
-  async fetchFrequentTerms(): Promise<api.FrequentTermFragment[]> {
+  async fetchFrequentTerms(termFilter: api.TermFilter): Promise<api.FrequentTermFragment[]> {
     const first = DISPLAY_LIMITS.frequentTerms;
-    const data = await this.#client.graphql(api.FrequentTermsDocument, { ...this.#variables, first });
+    const data = await this.#client.graphql(api.FrequentTermsDocument, { ...this.#variables, termFilter, first });
     return requireResult(data.corpus?.terms).nodes;
   }
 }

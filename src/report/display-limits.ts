@@ -2,6 +2,7 @@
 export const DISPLAY_LIMITS = {
   leaderboardRuns: 20,
   settings: 20,
+  stabilityPairs: 2000,
   similarityRuns: 15,
   heatmapRows: 30,
   heatmapColumns: 40,

@@ -32,8 +32,11 @@ const NOISE_EXPLANATIONS: Record<NoisePolicy, string> = {
   EXCLUDE: 'Noise is excluded from the scores, which lowers coverage.',
 };
 
+/** Partial runs are not plotted: a score on a few documents would compress the others. */
 function getScoreDomain(rows: LeaderboardRow[]): Domain {
-  const values = rows.flatMap(({ score, interval }) => (interval ? [interval.low, interval.high] : (score ?? [])));
+  const values = rows
+    .filter(({ isPartial }) => !isPartial)
+    .flatMap(({ score, interval }) => (interval ? [interval.low, interval.high] : (score ?? [])));
   const [min, max] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
   return min < max ? [min, max] : [min - 0.05, max + 0.05];
 }
@@ -77,11 +80,11 @@ export function renderAdvantage(best: string, second: string, { documentCount, d
 }
 
 /** Runs often share their notes, so each distinct text is one of `footnotes`. */
-function renderRunName({ run }: EntryFragment, footnotes: string[]): Content {
+function renderRunName({ run, isPartial }: EntryFragment, footnotes: string[]): Content {
   const { name, tags, notes } = run;
   return [
     renderName(name),
-    renderRunMarks(run),
+    renderRunMarks({ ...run, isPartial }),
     notes && html` <span class="note-reference">[${footnotes.indexOf(notes) + 1}]</span>`,
     tags.map((tag) => html` <span class="tag">${tag}</span>`),
   ];
@@ -118,6 +121,8 @@ export function renderLeaderboardSection(
       explanation,
       hasReference && 'The intervals come from resampling the documents, so they omit the variance between seeds. ',
       hasPartialCoverage && 'Coverage is the fraction of the reference’s documents that a score is computed on. ',
+      rows.some(({ isPartial }) => isPartial) &&
+        'A partial run assigns fewer than 80% as many documents as the largest, and follows the others. ',
       hasUnassigned && 'Unassigned counts the documents that a run lacks. ',
       runs.some(({ isEdited }) => isEdited) &&
         'An edited run was changed after it was stored, so it is not its algorithm’s output. ',
@@ -142,11 +147,19 @@ export function renderLeaderboardSection(
         hasUnassigned && { heading: 'Unassigned', renderCell: ({ run }) => formatInteger(run.unassignedCount) },
         hasPartialCoverage && { heading: 'Coverage', renderCell: ({ coverage }) => formatPercent(coverage) },
         { heading: 'Score', renderCell: ({ score }) => html`<b>${formatDecimal(score)}</b>` },
+        rows.some(({ separability }) => separability !== null) && {
+          heading: 'Separability',
+          renderCell: ({ separability }) => formatDecimal(separability),
+        },
         hasReference && {
           heading: '95% interval',
           renderCell: ({ interval }) => (interval ? formatInterval(interval) : '–'),
         },
-        { heading: renderScoreChart(domain), type: 'chart', renderCell: (row) => renderScoreChart(domain, row) },
+        {
+          heading: renderScoreChart(domain),
+          type: 'chart',
+          renderCell: (row) => !row.isPartial && renderScoreChart(domain, row),
+        },
       ],
       ({ isSelected }) => isSelected,
     ),

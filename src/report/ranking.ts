@@ -1,5 +1,8 @@
 // Describes the metric by which the leaderboard is ranked.
-import type { RunScore } from '../common/generated/operations.ts';
+import type { AgreementMetric, RunScore } from '../common/generated/operations.ts';
+import type { Leaderboard } from '../common/shared-queries.ts';
+import { AGREEMENT_METRICS } from '../metrics/agreement/agreement-metrics.ts';
+import { isRunMetric, RUN_METRICS } from '../metrics/groupings/run-metrics.ts';
 import { formatMetricName, renderName } from './format.ts';
 import type { EntryFragment, GroupingFragment } from './generated/operations.ts';
 import { type Content, html } from './html.ts';
@@ -14,35 +17,17 @@ export interface Ranking {
   explanation: Content;
 }
 
-const RUN_METRIC_EXPLANATIONS = new Map([
-  [
-    'CONSENSUS',
-    'Consensus is a run’s mean adjusted Rand index with the other runs. It needs no labels, and favours the ' +
-      'structure that most runs find. A run with over 90% of its documents in one group has no score.',
-  ],
-  [
-    'LIKELIHOOD_GAIN',
-    'Likelihood gain, in bits, is how much better a cluster predicts its documents’ terms than the corpus does. ' +
-      'It needs no labels, and tends to favour more clusters.',
-  ],
-  [
-    'COHERENCE',
-    'Coherence is the mean normalized pointwise mutual information of each cluster’s top terms. ' +
-      'It needs no labels; it detects meaningless runs, but is a weak guide among good ones.',
-  ],
-]);
-
 /** `reference` is the grouping that applies if `rankedBy` is an agreement metric. */
 export function createRanking(
-  { rankedBy, entries }: { rankedBy: string; entries: EntryFragment[] },
+  { rankedBy, entries }: Leaderboard,
   rankBy: RunScore | undefined,
   reference: GroupingFragment | undefined,
 ): Ranking {
-  const isLogged = rankBy?.metric === 'LOGGED';
-  const metricName = isLogged ? rankBy.name! : formatMetricName(rankedBy);
-  const definition = isLogged ? 'The values were stored with the runs.' : RUN_METRIC_EXPLANATIONS.get(rankedBy);
-  const direction = rankBy?.direction === 'ASC' || rankedBy === 'VARIATION_OF_INFORMATION' ? 'lower' : 'higher';
-  const against = !definition && html` against ${renderName(reference!.name)}`;
-  const explanation = html`Runs ranked by ${metricName}${against}; ${direction} is better. ${definition} `;
-  return { entries, metricName, reference: definition ? undefined : reference, explanation };
+  const runMetric = isRunMetric(rankedBy) ? RUN_METRICS[rankedBy] : undefined;
+  const metricName = runMetric?.needsName ? rankBy!.name! : formatMetricName(rankedBy);
+  const direction = rankBy?.direction ?? (runMetric ?? AGREEMENT_METRICS[rankedBy as AgreementMetric]).direction;
+  const against = !runMetric && html` against ${renderName(reference!.name)}`;
+  const best = direction === 'ASC' ? 'lower' : 'higher';
+  const explanation = html`Runs ranked by ${metricName}${against}; ${best} is better. ${runMetric?.description} `;
+  return { entries, metricName, reference: runMetric ? undefined : reference, explanation };
 }

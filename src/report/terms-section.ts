@@ -36,10 +36,10 @@ function renderBarChart(bars: Bar[], width: number, maxValue: number): Html {
 
 function renderGroupCard(group: GroupDescriptionFragment, kind: GroupingFragment['kind']): Html {
   const bars = (group.terms?.nodes ?? []).map(({ term, withTermInGroup }) => ({
-    term: term.text,
+    term: term.surfaceForm!,
     value: withTermInGroup / group.size,
     valueLabel: formatPercent(withTermInGroup / group.size),
-    tooltip: `${term.text}: in ${formatInteger(withTermInGroup)} of ${formatCount(group.size, 'document')}`,
+    tooltip: `${term.surfaceForm}: in ${formatInteger(withTermInGroup)} of ${formatCount(group.size, 'document')}`,
   }));
   return html`<figure>
     <figcaption>
@@ -57,7 +57,7 @@ export function renderGroupTermsSection(grouping: GroupingFragment, groups: Grou
   return renderSection(
     html`Top terms of each ${noun} of ${renderName(name)}`,
     renderParagraph(
-      `The terms that best distinguish each ${noun} from the others, ordered by log-likelihood ratio. `,
+      `The terms that best distinguish each ${noun} from the others, ordered by log-likelihood ratio, without stop words. `,
       `A bar is the percentage of the ${noun}’s documents that contain the term.`,
     ),
     html`<div class="cards">${groups.map((group) => renderGroupCard(group, kind))}</div>`,
@@ -69,7 +69,7 @@ export function renderGroupTermsSection(grouping: GroupingFragment, groups: Grou
 }
 
 export function renderFrequentTermsSection(terms: FrequentTermFragment[]): Html {
-  const bars = terms.map(({ text: term, documentFrequency: value }) => ({
+  const bars = terms.map(({ surfaceForm: term, documentFrequency: value }) => ({
     term,
     value,
     valueLabel: formatInteger(value),
@@ -77,7 +77,11 @@ export function renderFrequentTermsSection(terms: FrequentTermFragment[]): Html 
   }));
   return renderSection(
     'Most frequent terms',
-    renderParagraph(bars.length > 0 ? 'The number of documents that contain each term.' : 'No term passes the filter.'),
+    renderParagraph(
+      bars.length > 0
+        ? 'The number of documents that contain each term, without stop words.'
+        : 'No term passes the filter.',
+    ),
     bars.length > 0 && html`<figure>${renderBarChart(bars, 640, bars[0].value)}</figure>`,
   );
 }

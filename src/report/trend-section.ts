@@ -1,6 +1,6 @@
 import { rectY, ruleY } from '@observablehq/plot';
 import { formatGroupName } from '../common/run-format.ts';
-import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
+import { formatCount, formatInteger, formatPercent, truncateEnd } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
 import { renderName, truncateMiddle } from './format.ts';
@@ -14,7 +14,7 @@ interface Period {
   countsByCluster: Map<string, number>;
 }
 
-const CAPTION_TERM_COUNT = 3;
+const CAPTION_KEYWORD_COUNT = 3;
 /** With more periods than this, bars are too narrow for a gap between them. */
 const MAX_SEPARATED_BARS = 60;
 
@@ -27,7 +27,7 @@ function renderTrendCard(cluster: GroupDescriptionFragment, periods: Period[]): 
   });
   const peak = bars.reduce((max, bar) => (bar.fraction > max.fraction ? bar : max), bars[0]) as
     (typeof bars)[0] | undefined;
-  const terms = cluster.terms?.nodes.slice(0, CAPTION_TERM_COUNT).map(({ term }) => term.text) ?? [];
+  const keywords = cluster.keywords?.slice(0, CAPTION_KEYWORD_COUNT) ?? [];
   const chart = renderChart({
     width: CARD_WIDTH,
     height: 56,
@@ -50,7 +50,7 @@ function renderTrendCard(cluster: GroupDescriptionFragment, periods: Period[]): 
   const [firstName, lastName] = [periods[0], periods.at(-1)!].map(({ name }) => truncateMiddle(name, 14));
   return html`<figure>
     <figcaption>
-      ${renderName(formatGroupName(cluster))} ${!cluster.title && truncateMiddle(terms.join(', '), 48)}
+      ${renderName(formatGroupName(cluster))} ${!cluster.title && truncateEnd(keywords.join(', '), 48)}
       <small
         >${peak ? `Peak: ${formatPercent(peak.fraction)} in ${truncateMiddle(peak.name, 20)}` : 'No documents'}</small
       >

@@ -9,7 +9,9 @@ import {
   type TermFilterOptions,
   toTermFilter,
 } from '../filters.ts';
-import { type Format, printColumns, toGroupCell, toTextCell } from '../output.ts';
+import type { GroupDescriptionFragment } from '../generated/operations.ts';
+import { type Format, printColumns, toGroupCell, toTextCell, toWordListCell } from '../output.ts';
+import { getRevisionColumn } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface ClustersOptions extends SelectionOptions, TermFilterOptions {
@@ -22,6 +24,7 @@ interface ClustersOptions extends SelectionOptions, TermFilterOptions {
 
 export async function printClusters(client: Client, corpusName: string, options: ClustersOptions): Promise<void> {
   const { sort, format } = options;
+  const isTable = format === 'table';
   const corpus = await requireCorpus(client, corpusName);
   const run = resolveGrouping(corpus, options.run ?? options.by, '--run or --by').name;
   const where = await resolveWhere(client, corpus, options);
@@ -30,7 +33,8 @@ export async function printClusters(client: Client, corpusName: string, options:
     grouping: run,
     where,
     groupOrder: sort === 'name' ? 'NAME' : 'SIZE',
-    termCount: options.terms,
+    keywordCount: options.terms,
+    termCount: isTable ? 0 : options.terms,
     termFilter: toTermFilter(options),
     hasScores: true,
     passageCount: 1,
@@ -42,18 +46,22 @@ export async function printClusters(client: Client, corpusName: string, options:
   await printExcludedCount(client, corpus, run, where);
   const noise = clusters.find(({ isNoise }) => isNoise);
   if (noise) printToStderr(`Cluster ${quoteText(noise.name)} is noise.`);
+  const keywordsColumn = {
+    keywords: ({ keywords = [] }: GroupDescriptionFragment) => toWordListCell(format, keywords),
+  };
   await printColumns(format, clusters, {
     cluster: ({ name }) => toGroupCell(format, name),
-    title: ({ title }) => title,
+    ...((!isTable || clusters.some(({ title }) => title !== null)) && { title: ({ title }) => title }),
     size: ({ size }) => size,
-    terms: ({ terms }) => {
-      const texts = terms?.nodes.map(({ term }) => term.text) ?? [];
-      return format === 'json' ? texts : texts.join(', ');
-    },
+    ...(isTable
+      ? keywordsColumn
+      : { terms: ({ terms }) => toWordListCell(format, terms?.nodes.map(({ term }) => term.text) ?? []) }),
     likelihoodGain: ({ likelihoodGain }) => likelihoodGain ?? null,
     nearestCluster: ({ nearestGroups }) => nearestGroups?.at(0)?.group.name ?? null,
     similarity: ({ nearestGroups }) => nearestGroups?.at(0)?.similarity ?? null,
     passage: ({ representativeDocuments: documents }) =>
       documents?.length ? toTextCell(format, documents[0].snippet) : null,
+    ...keywordsColumn,
+    ...getRevisionColumn(format, corpus),
   });
 }

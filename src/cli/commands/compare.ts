@@ -12,7 +12,7 @@ import {
   type NoisePolicy,
 } from '../generated/operations.ts';
 import { replaceScoreSelection } from '../metric.ts';
-import { type Format, printColumns, printRows } from '../output.ts';
+import { type Format, printColumns, printScores } from '../output.ts';
 import { printJson, printLine, printToStderr } from '../terminal.ts';
 import { printConfusions, printRegroupings } from './compare-differences.ts';
 
@@ -89,10 +89,7 @@ export async function printComparison(
   const { cohenKappa, macroF1, ...partitionScores } = allScores;
   const scores = isByName ? { cohenKappa, macroF1, ...partitionScores } : partitionScores;
   if (format === 'json') return printJson({ documentCount, matching, scores, labels });
-  const allRows = Object.entries(scores).map(([metric, value]) => [metric, value ?? null] as const);
-  const isAbridged = format === 'table' && !options.all;
-  const mainRows = MAIN_SCORES.flatMap((name) => allRows.filter(([metric]) => metric === name));
-  await printRows(format, ['metric', 'value'], isAbridged ? mainRows : allRows);
+  await printScores(format, scores, options.all ? undefined : MAIN_SCORES);
   if (format !== 'table') return;
   if (!isByName) return printRegroupings(client, variables);
   printLine('');

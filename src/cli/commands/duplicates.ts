@@ -2,7 +2,7 @@ import { collectPages, requireResult } from '../../common/graphql-operation.ts';
 import { countDuplicates } from '../../common/shared-queries.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
-import { requireCorpus, requireGrouping } from '../corpus.ts';
+import { type CorpusOutline, requireCorpus, requireGrouping } from '../corpus.ts';
 import { resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   type DuplicateDocumentFragment,
@@ -12,6 +12,7 @@ import {
 } from '../generated/operations.ts';
 import { type Format, printRows, toGroupListCell } from '../output.ts';
 import { DOCUMENT_PAGE_SIZE, toDocumentTextCell } from '../predictions.ts';
+import { printSheet } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface DuplicatesOptions extends SelectionOptions {
@@ -46,7 +47,7 @@ export async function printDuplicates(client: Client, corpusName: string, option
   const columns: GroupingColumn[] = [];
   if (scheme !== undefined) columns.push([scheme, ({ labels }) => labels!.map(({ name }) => name)]);
   if (spanning !== undefined) columns.push([spanning, ({ spanned }) => spanned!.map(({ name }) => name)]);
-  await (format === 'table' ? printSets(sets, columns) : printDocuments(format, sets, columns));
+  await (format === 'table' ? printSets(sets, columns) : printDocuments(format, corpus, sets, columns));
 }
 
 /** Returns the first `maxCount` sets. Sizes descend, so the last set of a page bounds those of the next page. */
@@ -99,9 +100,15 @@ function printSets(sets: DuplicateSet[], columns: GroupingColumn[]): Promise<voi
   );
 }
 
-function printDocuments(format: Format, sets: DuplicateSet[], columns: GroupingColumn[]): Promise<void> {
-  return printRows(
+function printDocuments(
+  format: Format,
+  corpus: CorpusOutline,
+  sets: DuplicateSet[],
+  columns: GroupingColumn[],
+): Promise<void> {
+  return printSheet(
     format,
+    corpus,
     ['key', ...columns.map(([name]) => name), 'duplicateSet', 'setSize', 'text'],
     sets.flatMap((documents, index) =>
       documents.map((document) => [

@@ -2,6 +2,7 @@ import { createBadInputError } from '../../common/errors.ts';
 import { countClusters } from '../../common/run-format.ts';
 import { appendItems } from '../../common/graphql-operation.ts';
 import { fetchAdvantage, fetchLeaderboard, fetchSettings, type RankingVariables } from '../../common/shared-queries.ts';
+import { RUN_METRICS } from '../../metrics/groupings/run-metrics.ts';
 import type { Client } from '../client.ts';
 import { listGroups, requireCorpus, requireResult, resolveGrouping } from '../corpus.ts';
 import { printExcludedCount, resolveWhere, type SelectionOptions } from '../filters.ts';
@@ -52,8 +53,9 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
   );
   await printColumns(format, entries, {
     rank: ({ rank }) => rank,
-    run: ({ run }) => toMarkedNameCell(format, run.name, run),
+    run: ({ run, isPartial }) => toMarkedNameCell(format, run.name, { ...run, isPartial }),
     [heading]: ({ score }) => score,
+    ...(rankedBy === 'QUALITY' && { separability: ({ separability }) => separability }),
     coverage: ({ coverage }) => coverage,
     noiseRatio: ({ noiseRatio }) => noiseRatio,
     clusters: ({ run }) => countClusters(run),
@@ -65,7 +67,7 @@ export async function printLeaderboard(client: Client, corpusName: string, optio
     }),
     unassigned: ({ run }) => run.unassignedCount,
     params: ({ run }) => getParamsCell(run),
-    ...(format !== 'table' && { isEdited: ({ run }) => run.isEdited }),
+    ...(format !== 'table' && { isPartial: ({ isPartial }) => isPartial, isEdited: ({ run }) => run.isEdited }),
   });
 }
 
@@ -77,7 +79,7 @@ async function printSettings(
   heading: string,
   { first = entries.length, format }: LeaderboardOptions,
 ): Promise<void> {
-  const settings = await fetchSettings(client, variables, first);
+  const settings = await fetchSettings(client, variables, first, true);
   const entryIndexes = new Map(entries.map(({ run }, index) => [run.name, index]));
   const listEntries = (runs: { name: string }[]): Entry[] =>
     runs
@@ -89,11 +91,13 @@ async function printSettings(
     params: createParamsColumn(format, settings),
     runs: ({ runs }) => runs.length,
     [heading]: ({ meanScore }) => meanScore,
+    ...(heading === RUN_METRICS.QUALITY.field && { separability: ({ meanSeparability }) => meanSeparability }),
     standardDeviation: ({ standardDeviation }) => standardDeviation,
-    stability: ({ stability }) => stability,
+    stability: ({ stability }) => stability ?? null,
     unassigned: ({ runs }) => Math.max(...listEntries(runs).map(({ run }) => run.unassignedCount)),
-    bestRun: ({ runs }) => toMarkedNameCell(format, listEntries(runs)[0].run.name, runs[0]),
-    ...(format !== 'table' && { isEdited: ({ runs }) => runs[0].isEdited }),
+    bestRun: ({ runs, isPartial }) =>
+      toMarkedNameCell(format, listEntries(runs)[0].run.name, { ...runs[0], isPartial }),
+    ...(format !== 'table' && { isPartial: ({ isPartial }) => isPartial, isEdited: ({ runs }) => runs[0].isEdited }),
   });
 }
 

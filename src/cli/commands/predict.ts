@@ -2,12 +2,14 @@ import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
 import { requireCorpus, resolveGrouping } from '../corpus.ts';
 import { countUnassignedDocuments, resolveWhere, type SelectionOptions } from '../filters.ts';
-import { type Format, printRows, toGroupCell } from '../output.ts';
+import { type Format, toGroupCell } from '../output.ts';
 import { listPredictions, toDocumentTextCell } from '../predictions.ts';
+import { printSheet } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface PredictOptions extends SelectionOptions {
   by?: string;
+  includeNoise?: boolean;
   minMargin?: number;
   first?: number;
   format: Format;
@@ -24,6 +26,7 @@ export async function printPredictions(client: Client, corpusName: string, optio
     grouping,
     subset: 'UNASSIGNED',
     where,
+    includeNoise: options.includeNoise ?? false,
     isSnippet: format === 'table',
   } as const;
   const predictions = (await listPredictions(client, variables, first)).filter(({ margin }) => margin >= minMargin);
@@ -36,8 +39,9 @@ export async function printPredictions(client: Client, corpusName: string, optio
   }
   if (noiseCount > 0) printToStderr(`Suggesting a cluster for ${formatCount(noiseCount, 'noise document')}.`);
   const hasTitles = predictions.some(({ predictedGroup }) => predictedGroup.title !== null);
-  await printRows(
+  await printSheet(
     format,
+    corpus,
     ['key', grouping, ...(hasTitles ? ['clusterTitle'] : []), 'margin', 'text'],
     predictions.map(({ document, predictedGroup, margin }) => [
       document.key,

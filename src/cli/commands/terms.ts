@@ -3,23 +3,16 @@ import { collectPages } from '../../common/graphql-operation.ts';
 import { ASSOCIATION_METRICS } from '../../metrics/terms/association-metrics.ts';
 import { TERM_METRICS } from '../../metrics/terms/term-metrics.ts';
 import type { Client } from '../client.ts';
+import { type CorpusOutline, requireCorpus, requireResult, resolveGrouping, resolveGroupName } from '../corpus.ts';
 import {
-  type CorpusOutline,
-  printDefaultScheme,
-  requireCorpus,
-  requireResult,
-  resolveGrouping,
-  resolveGroupName,
-} from '../corpus.ts';
-import {
-  describeExcludedDocuments,
   printExcludedCount,
+  printTermScope,
   resolveWhere,
   type SelectionOptions,
   type TermFilterOptions,
   toTermFilter,
 } from '../filters.ts';
-import { CorpusTermsDocument, GroupTermsDocument } from '../generated/operations.ts';
+import { CorpusTermsDocument, GroupTermsDocument, type TermScopeFragment } from '../generated/operations.ts';
 import { buildFieldSelection, findMetric, replaceScoreSelection } from '../metric.ts';
 import { type Format, printColumns } from '../output.ts';
 import { printToStderr } from '../terminal.ts';
@@ -32,6 +25,7 @@ interface TermsOptions extends TermFilterOptions, SelectionOptions {
   first: number;
   smoothing?: number;
   positiveOnly?: boolean;
+  includeStopWords?: boolean;
   format: Format;
 }
 
@@ -39,8 +33,18 @@ const PAGE_SIZE = 10_000;
 
 export async function printTerms(client: Client, corpusName: string, options: TermsOptions): Promise<void> {
   const corpus = await requireCorpus(client, corpusName);
-  if (options.group === undefined) return printCorpusTerms(client, corpus, options);
-  return printGroupTerms(client, corpus, options.group, options);
+  const hidesStopWords = options.format === 'table' && !options.includeStopWords && !options.excludeStopWords;
+  const excludeStopWords = hidesStopWords ? corpus.analyzer.defaultStopWordLanguages : options.excludeStopWords;
+  const listOptions = { ...options, excludeStopWords };
+  if (options.group === undefined) await printCorpusTerms(client, corpus, listOptions);
+  else await printGroupTerms(client, corpus, options.group, listOptions);
+  if (hidesStopWords)
+    printToStderr(`The table hides stop words (${excludeStopWords!.join(', ')}); --include-stop-words shows them.`);
+}
+
+/** Whether `term` is a stem that its documents spell differently. Only a table requests `surfaceForm`. */
+function isRespelled({ text, surfaceForm = text }: { text: string; surfaceForm?: string }): boolean {
+  return surfaceForm !== text;
 }
 
 /** Without `--by`, the server decides from the documents in scope whether to use the default scheme. */
@@ -55,31 +59,27 @@ async function printCorpusTerms(client: Client, corpus: CorpusOutline, options: 
     ungrouped,
     where: await resolveWhere(client, corpus, options),
     filter: toTermFilter(options),
+    isTable: options.format === 'table',
     orderBy: options.metric === undefined ? undefined : { metric, smoothing, positiveOnly },
   };
-  let scope!: { grouping: { name: string } | null; excludedCount: number };
+  let scope!: TermScopeFragment;
   const terms = await collectPages(options.first, PAGE_SIZE, async (paging) => {
     const page = requireResult((await client.graphql(operation, { ...variables, ...paging })).corpus?.terms);
     scope = page.scope;
     return page;
   });
 
-  const { grouping, excludedCount } = scope;
+  const { grouping } = scope;
   if (!grouping && options.metric !== undefined && terms.some(({ score }) => score === null)) {
     throw createBadInputError(
       `--metric ${field} requires groups, but the terms are ungrouped. Name a grouping with --by.`,
     );
   }
-  if (grouping && by === undefined) printDefaultScheme(corpus, '--by');
-  if (grouping && excludedCount > 0) {
-    printToStderr(`${describeExcludedDocuments(excludedCount, grouping.name)} --ungrouped counts every document.`);
-  }
-  if (!grouping && !ungrouped && corpus.labelSchemes.some(({ isDefault }) => isDefault)) {
-    printToStderr('The documents have fewer than two labels in the default scheme, so the terms are ungrouped.');
-  }
+  printTermScope(corpus, scope, options);
   const hasTitles = terms.some(({ associations }) => associations.at(0)?.group.title);
   await printColumns(options.format, terms, {
     term: ({ text }) => text,
+    ...(terms.some(isRespelled) && { surfaceForm: ({ surfaceForm }) => surfaceForm! }),
     ...((grouping || options.metric !== undefined) && { [field]: ({ score }) => score }),
     documentFrequency: ({ documentFrequency }) => documentFrequency,
     ...(grouping && { topGroup: ({ associations }) => associations.at(0)?.group.name ?? null }),
@@ -104,6 +104,7 @@ async function printGroupTerms(
     group: await resolveGroupName(client, corpus.name, by, nameOrTitle),
     where: await resolveWhere(client, corpus, options),
     filter: toTermFilter(options),
+    isTable: options.format === 'table',
     orderBy: { metric, smoothing },
   };
   const associations = await collectPages(options.first, PAGE_SIZE, async (paging) => {
@@ -113,6 +114,7 @@ async function printGroupTerms(
   await printExcludedCount(client, corpus, by, variables.where);
   await printColumns(options.format, associations, {
     term: ({ term }) => term.text,
+    ...(associations.some(({ term }) => isRespelled(term)) && { surfaceForm: ({ term }) => term.surfaceForm! }),
     [field]: ({ score }) => score,
     withTermInGroup: ({ withTermInGroup }) => withTermInGroup,
     withTermOutside: ({ withTermOutside }) => withTermOutside,
