@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { connect } from '../scripts/schema-engine.ts';
 import { sendRequest, uploadDocuments } from './http/support.ts';
+import { createCorpusClient } from './model/client.ts';
 import { readReleasedDump } from './support/postgres.ts';
 import { useServer } from './support/use-server.ts';
 
@@ -65,6 +66,22 @@ describe.each(Object.keys(CORPORA))('version %s', (version) => {
       },
     );
 
+    test.each<string>(CORPORA[version])('starts with one version of each grouping of corpus %s', async (name) => {
+      const [{ groupings }, ...records] = parseLines(readFixture(version, name));
+      const { corpus } = await server.graphql(`{ corpus(name: "${prefix}${name}") { groupings {
+        revision history { nodes { revision operation changedDocumentCount changedTitleCount } } } } }`);
+      expect(corpus.groupings.map(({ history }) => history.nodes)).toEqual(
+        groupings.map(({ kind, source, titles }, index) => [
+          {
+            revision: corpus.groupings[index].revision,
+            operation: kind === 'run' ? 'createRun' : source ? 'deriveLabelScheme' : 'setLabels',
+            changedDocumentCount: records.filter(({ groups }) => groups?.[index] != null).length,
+            changedTitleCount: titles.length,
+          },
+        ]),
+      );
+    });
+
     test('has the terms of the current analyzer', async () => {
       const { corpus } = await server.graphql(`{ corpus(name: "${prefix}notes") {
       orchard: term(text: "orchard") { documentFrequency }
@@ -96,6 +113,19 @@ describe.each(Object.keys(CORPORA))('version %s', (version) => {
         tags: { group: { size: 4 } },
         topic: { group: { size: 2, title: 'Bücher' } },
         run: { group: { size: 5, title: 'Rain and frost' } },
+      });
+    });
+
+    test('merges an edit against its first revision id, and reverts it', async () => {
+      const corpus = createCorpusClient(server, `${prefix}notes`);
+      const { revision, revisionId } = await corpus.read('revision revisionId');
+      const route = `/corpora/${corpus.name}/titles?grouping=kmeans&base=${revisionId}`;
+      const { json } = await sendRequest(server, 'POST', route, '{"group":"0","title":"Edited"}');
+      expect(json).toMatchObject({ base: 'merged', changed: 1 });
+      expect(
+        await corpus.write('revertGrouping', { grouping: 'kmeans', revision }, 'group(name: "0") { title }'),
+      ).toEqual({
+        group: { title: 'Rain and frost' },
       });
     });
 

@@ -191,12 +191,19 @@ test('a dry run returns the response of the write, and stores nothing', async ()
   ];
   const lines = [{ groupings }, { key: 'c', groups: [5, 0, 0, 'pet'] }, { key: 'b', groups: [1, null, 0, null] }];
   const expected = [
-    { name: 'replaced', documentCount: 2, groupCount: 2, changed: 1, removed: 1 },
+    { name: 'replaced', documentCount: 2, groupCount: 2, changed: 1, removed: 1, droppedTitles: [], droppedParams: [] },
     { name: 'extended', documentCount: 2, groupCount: 1, changed: 1, removed: 1 },
     { name: 'new', documentCount: 2, groupCount: 1, changed: 2, removed: 0 },
     { name: 'label', documentCount: 2, groupCount: 1, changed: 1, removed: 1 },
+  ].map((summary) => ({ ...summary, skipped: 0 }));
+  const listChanges = (b: string[], c: string[], after: string) => [
+    { key: 'b', before: b, after: [] },
+    { key: 'c', before: c, after: [after] },
   ];
-  expect((await corpus.post('groupings?dryRun=true', lines)).json.groupings).toEqual(expected);
+  const changes = [undefined, listChanges(['1'], [], '0'), undefined, listChanges(['pet'], ['wild'], 'pet')];
+  expect((await corpus.post('groupings?dryRun=true', lines)).json.groupings).toEqual(
+    expected.map((summary, index) => ({ ...summary, changes: changes[index] })),
+  );
   expect(await corpus.export()).toEqual(before);
   expect((await corpus.post('groupings', lines)).json.groupings).toEqual(expected);
   expect((await corpus.export()).slice(1, -1).map(({ groups }) => groups)).toEqual([

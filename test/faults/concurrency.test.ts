@@ -200,6 +200,42 @@ async function expectOneSuccess(servers: TestServer[]) {
   });
 }
 
+/** Six reviewers send a whole sheet of one revision at once. Each has edited a row of their own, and two a shared one. */
+async function expectMergedSheets(servers: TestServer[]) {
+  const documents = generateDocuments(7, 1).map((document) => ({ ...document, labels: { label: 'old' } }));
+  await uploadDocuments(servers[0], 'reviewed', documents);
+  const clients = Array.from({ length: 6 }, (_, index) =>
+    createCorpusClient(servers[index % servers.length], 'reviewed'),
+  );
+  const errors = await Promise.all(
+    clients.map((client, reviewer) => {
+      const labels = documents.map((_, row) => [
+        row === reviewer || (row === 6 && reviewer < 2) ? `by${reviewer}` : 'old',
+      ]);
+      return client.writeError('setLabels', { scheme: 'label', labels, baseRevision: 1 });
+    }),
+  );
+  expect(errors.flatMap(({ code }) => code ?? [])).toEqual(['CONFLICT']);
+  const winner = errors[0].code ? 1 : 0;
+  const selection =
+    'labelScheme { history { nodes { revision } } changes(since: 1) { nodes { document { key } after } } }';
+  const expected = {
+    history: { nodes: [6, 5, 4, 3, 2, 1].map((revision) => ({ revision })) },
+    changes: {
+      nodes: [winner, 2, 3, 4, 5, 6].map((row) => ({
+        document: { key: `d${row}` },
+        after: [`by${row < 6 ? row : winner}`],
+      })),
+    },
+  };
+  for (const client of clients.slice(0, 2)) expect((await client.read(selection)).labelScheme).toEqual(expected);
+
+  await clients[0].write('revertGrouping', { grouping: 'label', revision: 1 });
+  expect((await clients[1].read(selection)).labelScheme.changes.nodes).toEqual([]);
+  await clients[1].write('revertGrouping', { grouping: 'label', revision: 6 });
+  expect((await clients[0].read(selection)).labelScheme.changes).toEqual(expected.changes);
+}
+
 describe('on one server', () => {
   const server = useServer();
 
@@ -212,6 +248,8 @@ describe('on one server', () => {
   test('reads do not wait for a write', () => expectReadsDuringWrite(server, server));
 
   test('exactly one of several concurrent writes of a name or key succeeds', () => expectOneSuccess([server]));
+
+  test('concurrent sheets merge, and each is a version', () => expectMergedSheets([server]));
 });
 
 describeOnPostgres('on two servers that start and migrate together', () => {
@@ -252,4 +290,6 @@ describeOnPostgres('on two servers that start and migrate together', () => {
   });
 
   test('exactly one of several concurrent writes of a name or key succeeds', () => expectOneSuccess(servers));
+
+  test("concurrent sheets merge, and each server reverts the other's versions", () => expectMergedSheets(servers));
 });

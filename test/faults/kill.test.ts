@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
 import { randomInt, randomLcg } from 'd3-random';
 import { waitUntil, toJsonLines, sendRequest, generateDocuments, uploadDocuments } from '../http/support.ts';
+import { createCorpusClient } from '../model/client.ts';
 import { BIN, startServer } from '../support/server.ts';
 import { createTemporaryDirectory } from '../support/temporary-directory.ts';
 import { useServer } from '../support/use-server.ts';
@@ -91,8 +92,34 @@ async function expectCounts(corpus: string, state: NonNullable<State>) {
   );
 }
 
+/** The history must have a version for each of `states` that changed the labels, and no other. */
+async function expectHistory(corpus: string, states: NonNullable<State>[]) {
+  const listChanges = (from: State, to: NonNullable<State>) =>
+    to
+      .map(({ key, groups }, index) => ({
+        document: { key },
+        before: from?.[index] ? [from[index].groups.label] : [],
+        after: [groups.label],
+      }))
+      .filter(({ before, after }) => before[0] !== after[0]);
+  // Every write to a corpus adds 1 to its revision, which starts at 1.
+  const since = Math.ceil(states.length / 2);
+  const { labelScheme } = await createCorpusClient(server, corpus).read(`labelScheme {
+    history(first: 10000) { nodes { revision changedDocumentCount } }
+    changes(since: ${since}, first: 10000) { nodes { document { key } before after } } }`);
+  expect(labelScheme.history.nodes.toReversed()).toEqual(
+    states
+      .map((state, index) => ({
+        revision: index + 1,
+        changedDocumentCount: listChanges(states[index - 1], state).length,
+      }))
+      .filter(({ changedDocumentCount }) => changedDocumentCount > 0),
+  );
+  expect(labelScheme.changes.nodes).toEqual(listChanges(states[since - 1], states.at(-1)!));
+}
+
 test(
-  `after each of ${KILL_COUNT} kills, every acknowledged write is stored and no write is partial`,
+  `after each of ${KILL_COUNT} kills, every acknowledged write is stored with its version, and no write is partial`,
   async () => {
     const delayRandom = randomLcg(SEED);
     const clients = ['a', 'b'].map((corpus, i) => ({
@@ -100,7 +127,13 @@ test(
       random: randomLcg(SEED + 1 + i),
       acknowledged: null as State,
       attempted: null as State,
+      /** The state at each revision of the corpus. */
+      states: [] as NonNullable<State>[],
     }));
+    const acknowledge = (client: (typeof clients)[number], state: State) => {
+      if (state !== client.acknowledged) client.states = state ? [...client.states, state] : [];
+      client.acknowledged = state;
+    };
     let step = 0;
     for (let kill = 0; kill < KILL_COUNT; kill++) {
       let isKilled = false;
@@ -116,7 +149,7 @@ test(
               if (isKilled) return;
               throw error;
             }
-            client.acknowledged = next;
+            acknowledge(client, next);
             onWrite();
           }
         }),
@@ -131,7 +164,11 @@ test(
         const actual = await readState(client.corpus);
         if (toJsonLines([actual]) !== toJsonLines([client.attempted])) expect(actual).toEqual(client.acknowledged);
         if (actual) await expectCounts(client.corpus, actual);
-        client.acknowledged = actual;
+        // A write that changes nothing cannot be recognised by its state.
+        const revision = (await createCorpusClient(server, client.corpus).read('revision'))?.revision ?? 0;
+        if (revision !== client.states.length) acknowledge(client, client.attempted);
+        expect(actual).toEqual(client.acknowledged);
+        if (actual) await expectHistory(client.corpus, client.states);
       }
     }
     expect(getInternalErrors(server)).toEqual([]);

@@ -53,9 +53,11 @@ describeOnPostgres('a running server', () => {
     await uploadDocuments(server, 'c', DOCUMENTS);
     using dump = dumpDatabase(database);
     const createDocument = (text) => [{ key: 'added', text, labels: { label: 'c0' }, metadata: { n: 0 } }];
+    let lostRevisionId = '';
     const writeLostRevisions = async () => {
       await setLabel(server, 'd0', 'lost');
       await uploadDocuments(server, 'c', createDocument('lostword'));
+      lostRevisionId = (await server.graphql('{ corpus(name: "c") { revisionId } }')).corpus.revisionId;
       await expectState(server, { d0: 'lost' }, createDocument('lostword'));
       dump.restore('--clean', '--single-transaction');
     };
@@ -70,6 +72,8 @@ describeOnPostgres('a running server', () => {
     const labels = { d1: 'kept', d2: 'later' };
     await expectState(server, labels, createDocument('keptword'));
     await expectState(other, labels, createDocument('keptword'));
+    const lostRoute = `/corpora/c/titles?grouping=label&base=${lostRevisionId}`;
+    expect((await sendRequest(server, 'POST', lostRoute, '')).message).toMatch(/no longer kept/);
 
     await server.stop();
     await server.start();
