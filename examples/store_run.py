@@ -24,14 +24,7 @@ def main(corpus_name: str = "sotu") -> None:
     for cluster_count in (3, 5, 8):
         for seed in (0, 1):
             model = KMeans(cluster_count, random_state=seed).fit(vectors)
-            corpus.log_run(
-                f"lsa-{cluster_count}-seed{seed}",
-                model.labels_,
-                algorithm="lsa-kmeans",
-                params=model.get_params(),
-                metrics={"inertia": model.inertia_},
-                replace=True,
-            )
+            corpus.log_run(f"lsa-{cluster_count}-seed{seed}", model, metrics={"inertia": model.inertia_}, replace=True)
 
     for entry in corpus.get_leaderboard():
         print(entry["rank"], entry["run"], entry["ranked_by"], entry["score"], sep="\t")

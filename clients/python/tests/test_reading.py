@@ -3,7 +3,13 @@ import socket
 import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, v_measure_score
+from sklearn.metrics import (
+    adjusted_mutual_info_score,
+    adjusted_rand_score,
+    cohen_kappa_score,
+    f1_score,
+    v_measure_score,
+)
 
 import corpuscope
 
@@ -27,8 +33,8 @@ def labelled(unlabelled):
     return unlabelled
 
 
-def test_leaderboard_without_labels_ranks_by_consensus(unlabelled):
-    frame = pd.DataFrame(unlabelled.get_leaderboard()).set_index("run")
+def test_leaderboard_ranks_by_consensus(unlabelled):
+    frame = pd.DataFrame(unlabelled.get_leaderboard(metric="consensus")).set_index("run")
     for name, clusters in RUNS.items():
         scores = [adjusted_rand_score(clusters, other) for other in RUNS.values() if other is not clusters]
         assert frame.score[name] == pytest.approx(sum(scores) / 2)
@@ -56,6 +62,80 @@ def test_terms_of_a_corpus_and_of_a_group(labelled):
     ]
 
 
+def test_partial_run_follows_the_others_unless_documents_are_common(labelled):
+    labelled.log_run("partial", {0: "x", 3: "y"})
+    last_entry = labelled.get_leaderboard()[-1]
+    assert (last_entry["run"], last_entry["score"], last_entry["is_partial"]) == ("partial", 1, True)
+    assert last_entry["coverage"] == pytest.approx(2 / 7)
+    entries = labelled.get_leaderboard(common_documents=True)
+    assert {(entry["is_partial"], entry["score"]) for entry in entries} == {(False, 1)}
+
+
+def test_comparison_equals_scikit_learn(labelled):
+    comparison = labelled.get_comparison("a")
+    assert comparison["v_measure"] == pytest.approx(v_measure_score(LABELS, RUNS["a"]))
+    cells = {(cell["reference"], cell["candidate"]): cell["count"] for cell in comparison["cells"]}
+    assert cells == {("pets", "0"): 3, ("money", "1"): 3, ("money", "0"): 1}
+    other_labels = [*LABELS[:-1], "pets"]
+    labelled.set_labels("other", other_labels)
+    comparison = labelled.get_comparison("other", against="topic")
+    assert comparison["cohen_kappa"] == pytest.approx(cohen_kappa_score(LABELS, other_labels))
+    assert comparison["labels"][0]["f1"] == pytest.approx(f1_score(LABELS, other_labels, pos_label="money"))
+
+
+def test_error_names_the_python_argument(labelled):
+    labelled.set_labels("topic", {0: ["pets", "money"]})
+    with pytest.raises(ValueError, match='multi_label="exclude"'):
+        labelled.get_comparison("a")
+
+
+def test_one_term_or_phrase_is_scored(labelled):
+    term = labelled.get_term("Pet", example_count=1)
+    assert (term["term"], term["document_frequency"], term["chi2_max"]) == ("pet", 3, pytest.approx(7))
+    assert (term["groups"][0]["group"], term["groups"][0]["group_document_frequency"]) == ("pets", 3)
+    assert term["examples"] == [{"key": "0", "example": "cat dog pet"}]
+    assert labelled.get_term("dog pet", ungrouped=True)["document_frequency"] == 2
+    assert labelled.get_term("absent") is None
+
+
+def test_exact_term_is_not_stemmed_again(corpus):
+    corpus.add_documents(["election", "elections", "electioneering"], analyzer={"stemmer": "en"})
+    assert [corpus.get_term("election", exact=exact)["document_frequency"] for exact in (False, True)] == [2, 1]
+    assert len(corpus.get_documents(where={"containing": ["election"], "exact": True})) == 1
+
+
+def test_term_matrix_counts_documents_by_group(labelled):
+    assert labelled.get_term_matrix(["Dog", "stock bond", "absent"]) == {
+        "Dog": {"money": 1, "pets": 2},
+        "stock bond": {"money": 1, "pets": 0},
+        "absent": {"money": 0, "pets": 0},
+    }
+
+
+def test_predictions_leave_noise_alone_by_default(corpus):
+    corpus.add_documents(TEXTS)
+    corpus.log_run("run", [0, 0, None, 1, 1, 1, -1])
+    assert [(row["key"], row["group"]) for row in corpus.get_predictions("run")] == [("2", "0")]
+    assert {row["key"] for row in corpus.get_predictions("run", include_noise=True)} == {"2", "6"}
+    assert corpus.get_predictions("run", min_margin=1000) == []
+
+
+def test_duplicates_are_listed_and_filtered_out(corpus):
+    texts = ["a b"] * 1005 + ["c d"] * 12 + ["e f", "f e", "g"]
+    corpus.add_documents({"text": text, "label": text} for text in texts)
+    frame = pd.DataFrame(corpus.get_duplicates())
+    assert frame.key.tolist() == [str(key) for key in range(1019)]
+    assert frame.groupby(["set", "size"]).size().to_dict() == {(0, 1005): 1005, (1, 12): 12, (2, 2): 2}
+    assert [row["groups"] for row in corpus.get_duplicates(spanning="label")] == [["e f"], ["f e"]]
+    assert [row["text"] for row in corpus.get_documents(where={"deduplicate": 0.9})] == ["a b", "c d", "e f", "g"]
+
+
+def test_corpus_is_listed_and_deleted(client, unlabelled):
+    assert {row["name"]: row["document_count"] for row in client.get_corpora()}[unlabelled.name] == 7
+    client.delete_corpus(unlabelled.name)
+    assert unlabelled.name not in [row["name"] for row in client.get_corpora()]
+
+
 def test_long_list_is_paged(corpus):
     words = [f"w{index}" for index in range(11_000)]
     corpus.add_documents([" ".join(words)])
@@ -67,6 +147,12 @@ def test_clusters_are_described(unlabelled):
     largest, smallest = unlabelled.get_clusters("a", term_count=2)
     assert (largest["size"], largest["terms"], largest["nearest_cluster"]) == (4, "dog, pet", "1")
     assert smallest["example"] in TEXTS[3:6]
+
+
+def test_labels_are_described_within_a_filter(labelled):
+    groups = labelled.get_clusters(by="topic", where={"containingAny": ["dog", "cat"]})
+    assert [(group["cluster"], group["size"]) for group in groups] == [("pets", 3), ("money", 1)]
+    assert groups[1]["example"] == "dog vet bone"
 
 
 def test_suspected_mislabel_is_found_and_corrected(labelled):

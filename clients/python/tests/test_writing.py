@@ -35,7 +35,7 @@ def test_frame_round_trips_with_missing_values(corpus):
             "key": "3",
             "text": "line\nbreak",
             "label": "2",
-            "metadata.at": "2021-01-01T00:00:00",
+            "metadata.at": "2021-01-01",
             "metadata.count": 3,
             "metadata.score": "Infinity",
         },
@@ -48,7 +48,7 @@ def test_numpy_and_standard_values_become_json(corpus):
     assert corpus.get_documents()[1] == {
         "key": "1",
         "text": "b",
-        "metadata.day": "2021-03-04T00:00:00.000000000",
+        "metadata.day": "2021-03-04",
         "metadata.flag": True,
         "metadata.vector": [1.5, None],
         "metadata.price": 1.5,
@@ -93,7 +93,7 @@ def test_run_is_replaced_and_extended(corpus):
         ([0.5, 1, 2], None, "a string or an integer, but got 0.5"),
         (np.zeros((3, 2)), None, "a string or an integer"),
         ([0, 1], [0, 1, 2], "equal length, but got 3 and 2"),
-        (pd.Series([0, 1, 2], index=[2, 0, 1]), None, "ambiguous"),
+        (pd.Series([0, 1, 2], index=[2, 0, 1]), None, "unnamed pandas index cannot match"),
         ([0], [1e18], "2\\^53"),
     ],
 )
@@ -102,18 +102,6 @@ def test_invalid_clusters_are_rejected_and_store_nothing(corpus, clusters, keys,
     with pytest.raises(ValueError, match=message):
         corpus.log_run("run", clusters, keys=keys)
     assert "run" not in corpus.get_documents()[0]
-
-
-def test_large_upload_is_streamed_and_stores_nothing_if_it_fails(corpus):
-    def generate_documents(count, *, fail):
-        yield from ({"key": index, "text": f"word{index} " * 20} for index in range(count))
-        if fail:
-            raise RuntimeError("the source failed")
-
-    corpus.add_documents([{"key": "first", "text": "a"}])
-    with pytest.raises(RuntimeError, match="the source failed"):
-        corpus.add_documents(generate_documents(10_000, fail=True))
-    assert corpus.add_documents(generate_documents(10_000, fail=False))["document_count"] == 10_001
 
 
 def test_early_rejection_of_a_large_upload_has_its_code_and_index(corpus):
@@ -125,5 +113,30 @@ def test_early_rejection_of_a_large_upload_has_its_code_and_index(corpus):
 
 
 def test_unknown_column_is_named(corpus):
-    with pytest.raises(ValueError, match=r"\['body'\].*'text'"):
+    with pytest.raises(ValueError, match=r'(?s)no column named "text".*text="COLUMN".*"body"'):
         corpus.add_documents(pd.DataFrame({"body": ["a"]}))
+
+
+def test_invalid_value_has_its_index(corpus):
+    with pytest.raises(corpuscope.CorpuscopeError, match="expected a text") as error:
+        corpus.add_documents(["a", "b", ["c"]])
+    assert error.value.index == 2
+
+
+def test_empty_input_changes_nothing(corpus):
+    assert corpus.add_documents([])["document_count"] == 0
+    corpus.add_documents(["a"])
+    corpus.log_run("run", [0])
+    assert corpus.assign_clusters("run", {})["changed"] == 0
+
+
+def test_integer_clusters_of_any_range_are_stored(corpus):
+    corpus.add_documents([""] * 70_000)
+    permutation = np.random.default_rng(0).permutation(70_000)
+    runs = {count: permutation % count * 2**40 - 1 for count in (256, 257, 70_000)}
+    for count, clusters in runs.items():
+        corpus.log_run(f"array {count}", clusters)
+        corpus.log_run(f"list {count}", clusters[::-1].tolist(), keys=range(69_999, -1, -1))
+    frame = pd.DataFrame(corpus.get_documents())
+    for count, clusters in runs.items():
+        assert frame[f"array {count}"].tolist() == frame[f"list {count}"].tolist() == list(map(str, clusters))

@@ -18,6 +18,7 @@ const headerSchema = z.strictObject({
   ...tableFields,
   grouping: groupingsLineSchema.shape.groupings.element,
   hasKeys: z.boolean(),
+  baseRevision: z.int().optional(),
 });
 
 type Header = z.output<typeof headerSchema>;
@@ -35,7 +36,7 @@ export async function postGroupingTable(
     const chunks = table
       ? readAssignmentChunks(await planTable(table, header, view))
       : [{ rowCount: 0, keys: hasKeys ? [] : null, getGroups: () => null }];
-    const { summaries } = await writeGroupings(context, name, [grouping], chunks);
+    const { summaries } = await writeGroupings(context, name, [grouping], chunks, { base: header.baseRevision });
     return { groupings: summaries };
   });
 }

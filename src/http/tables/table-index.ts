@@ -12,6 +12,8 @@ interface IndexComparison {
   documentCount: number;
   /** The values are exactly the keys, in corpus order. */
   isKeyList: boolean;
+  /** The values are all keys, in any order. */
+  hasOnlyKeys?: boolean;
   /** The first document whose key is the value of another row. Only if there is one value for each document. */
   mismatch?: { rowIndex: number; key: string };
 }
@@ -36,5 +38,5 @@ export async function compareIndex(
   const positions = await findPositions(view, values);
   const isKeyList = positions.every((position, row) => position > (row === 0 ? -1 : positions[row - 1]));
   const mismatch = isKeyList ? undefined : await findIndexMismatch(values, toStoredCorpus(name, view));
-  return { documentCount, isKeyList, mismatch };
+  return { documentCount, isKeyList, hasOnlyKeys: !positions.includes(-1), mismatch };
 }

@@ -2,12 +2,12 @@
 
 >>> corpus = corpuscope.Client().corpus("tickets")
 >>> corpus.add_documents(frame)
->>> corpus.log_run("kmeans-40", model.labels_, params=model.get_params(), replace=True)
+>>> corpus.log_run("kmeans-40", model, replace=True)
 >>> pandas.DataFrame(corpus.get_leaderboard())
 """
 
 from ._client import Client
 from ._corpus import Corpus
-from ._transport import CorpuscopeError
+from ._errors import CorpuscopeError
 
 __all__ = ["Client", "Corpus", "CorpuscopeError"]
