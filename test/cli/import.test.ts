@@ -111,8 +111,9 @@ describe('import-runs', () => {
 
 describe('documents and import-labels', () => {
   test('documents prints CSV for a spreadsheet, and JSON Lines', async () => {
+    const { revisionId } = await queryCorpus('pets', 'revisionId');
     expect(await expectSuccess(['documents', 'pets', '--where', '{"keys":["d"]}'])).toBe(
-      `\ufeffkey,text,category,metadata (JSON),perfect,noisy\nd,'=bone,dog,"{""year"":""n/a""}",1,\n`,
+      `\ufeffkey,text,category,metadata (JSON),perfect,noisy,corpuscope revision\nd,'=bone,dog,"{""year"":""n/a""}",1,,${revisionId}\n`,
     );
     const [first] = (await expectSuccess(['documents', 'pets', '--format', 'jsonl', '--tokens'])).split('\n');
     expect(JSON.parse(first)).toEqual({
@@ -144,6 +145,7 @@ describe('documents and import-labels', () => {
 
     const input = csv.replace('wrong', 'right').replace('gone', '');
     expect(await expectSuccess(['import-labels', 'moods', '-'], { input })).toContain('"Mood": changed 1, removed 1.');
-    expect(await expectSuccess(['documents', 'moods'])).toBe(input);
+    const { revisionId } = await queryCorpus('moods', 'revisionId');
+    expect(await expectSuccess(['documents', 'moods'])).toBe(input.replace(/(?<=,)r\d+-[\w-]+$/gm, revisionId));
   });
 });

@@ -106,8 +106,8 @@ describe('clusters and import-titles', () => {
     ]);
     expect((await readJson('terms titled --by topics --first 1')).rows).toMatchObject([{ topGroupTitle: '+refunds' }]);
     expect((await expectSuccess('documents titled --run topics --where topics=PIN')).split('\n', 2)).toEqual([
-      '\ufeffkey,text,metadata (JSON),topics,clusterTitle',
-      'd4,card pin blocked,,1,PIN',
+      '\ufeffkey,text,metadata (JSON),topics,clusterTitle,corpuscope revision',
+      expect.stringMatching(/^d4,card pin blocked,,1,PIN,r[\w-]+$/),
     ]);
 
     await expectSuccess('import-titles titled - --run topics', { input: 'cluster,title\n0,\n2,PIN\n' });
@@ -116,7 +116,7 @@ describe('clusters and import-titles', () => {
   });
 
   test.each([
-    ['an unknown cluster', 'cluster,title\n0,x\n7,y\n', /row 3: "topics" has no cluster "7"/],
+    ['an unknown cluster', 'cluster,title\n0,x\n7,y\n', /row 3, column "cluster": .* no group of "topics" named "7"/],
     ['a duplicate cluster', 'cluster,title\n0,x\n0,y\n', /row 3: duplicate cluster "0"/],
     ['a missing column', 'cluster,name\n0,x\n', /--title/],
   ])('%s sets no title', async (_, input, expected) => {
@@ -199,8 +199,9 @@ describe('mislabels', () => {
     await createMislabelledCorpus('corrected');
     const command = 'mislabels corrected --run k --format csv';
     const csv = await expectSuccess(command);
+    const { revisionId } = (await server.graphql('{ corpus(name: "corrected") { revisionId } }')).corpus;
     expect(csv).toBe(
-      `\ufeffkey,1,suggestedLabel,clusterShare,clusterSupport,text\n'-odd,dog,cat,${5 / 6},5,purr milk whiskers\n`,
+      `\ufeffkey,1,suggestedLabel,clusterShare,clusterSupport,text,corpuscope revision\n'-odd,dog,cat,${5 / 6},5,purr milk whiskers,${revisionId}\n`,
     );
 
     const misspelled = { input: csv.replace('dog', 'cta') };
