@@ -2,11 +2,15 @@
 import type { Steps } from '../common/steps.ts';
 import type { AnalyzerSettings } from './analyzer-settings.ts';
 import { getLanguageCode } from './languages.ts';
+import { hasUnspacedScript } from './segmenter.ts';
 import { STEMMER_LANGUAGES, stemWord } from './stemmer.ts';
 import type { Occurrences, TextSample } from './text-sample.ts';
 
 const MAX_KEYWORD_WORDS = 4;
 const MIN_PHRASE_DOCUMENTS = 3;
+/** These stop words complete an English phrasal verb, such as "top up", so they may end a keyword. */
+const PARTICLES: ReadonlySet<string> = new Set(['up', 'down', 'out', 'off']);
+const NUMBER = /^\p{N}+$/u;
 
 export interface Keyword {
   /** The term that was extended. */
@@ -15,7 +19,7 @@ export interface Keyword {
   readonly text: string | undefined;
 }
 
-/** Returns keywords for the first `maxCount` of `terms` that are single words, and not part of an earlier keyword. */
+/** Returns up to `maxCount` keywords from the single words among `terms`, without numbers and near-repetitions. */
 export function* extractKeywordsInSteps(
   sample: TextSample,
   terms: readonly string[],
@@ -27,30 +31,38 @@ export function* extractKeywordsInSteps(
   const usedStems = new Set<string>();
   for (const term of terms) {
     if (keywords.length >= maxCount) break;
-    if (term.includes(' ') || usedStems.has(stemWord(term, stemmer))) continue;
-    const phrase = extendTerm(sample, sample.findWord(term), stopWords);
-    const isInSample = phrase.starts.length > 0;
-    keywords.push({ term, text: isInSample ? sample.getCommonestSpelling(phrase) : undefined });
-    for (const word of isInSample ? sample.listWords(phrase) : [term]) usedStems.add(stemWord(word, stemmer));
     yield;
+    if (term.includes(' ') || usedStems.has(stemWord(term, stemmer))) continue;
+    if (hasUnspacedScript(term) && keywords.some((keyword) => (keyword.text ?? keyword.term).includes(term))) continue;
+    const phrase = extendTerm(sample, sample.findWord(term), stopWords);
+    if (phrase.length === 1 && NUMBER.test(term)) continue;
+    const isInSample = phrase.starts.length > 0;
+    const stems = (isInSample ? sample.listWords(phrase, stopWords) : [term]).map((word) => stemWord(word, stemmer));
+    if (usedStems.intersection(new Set(stems)).size >= 2) continue;
+    keywords.push({ term, text: isInSample ? sample.getCommonestSpelling(phrase) : undefined });
+    for (const stem of stems) usedStems.add(stem);
   }
   return keywords;
 }
 
-/** Returns the longest phrase around `term` that most of its documents contain, and that has no stop word at an end. */
+/**
+ * Returns the longest phrase around `term` that most of its documents contain. The phrase has no stop word at an end,
+ * and is no fragment: no word other than a stop word extends it in most of those documents.
+ */
 function extendTerm(sample: TextSample, term: Occurrences, stopWords: ReadonlySet<string>): Occurrences {
   const minDocumentCount = Math.max(MIN_PHRASE_DOCUMENTS, Math.floor(term.documentCount / 2) + 1);
-  const hasStopWordAt = (index: number): boolean => stopWords.has(sample.getSpelling(index, 1));
+  const hasContentEnds = ({ starts: [start], length }: Occurrences): boolean => {
+    const lastWord = sample.getSpelling(start + length - 1, 1);
+    return !stopWords.has(sample.getSpelling(start, 1)) && (!stopWords.has(lastWord) || PARTICLES.has(lastWord));
+  };
   let longest = term;
-  let phrases = [term];
+  let phrases = sample.listExtensions(term, minDocumentCount);
   for (let length = 2; length <= MAX_KEYWORD_WORDS; length++) {
-    const extended = phrases.flatMap((phrase) => sample.listExtensions(phrase, minDocumentCount));
+    const extensions = phrases.map((phrase) => sample.listExtensions(phrase, minDocumentCount));
+    const complete = phrases.filter((phrase, index) => hasContentEnds(phrase) && !extensions[index].some(hasContentEnds));
+    longest = complete.sort((a, b) => b.documentCount - a.documentCount || a.starts[0] - b.starts[0])[0] ?? longest;
     // A phrase can be reached from both of its ends.
-    phrases = [...new Map(extended.map((phrase) => [phrase.starts[0], phrase])).values()];
-    const complete = phrases.filter(
-      ({ starts }) => !hasStopWordAt(starts[0]) && !hasStopWordAt(starts[0] + length - 1),
-    );
-    longest = complete.toSorted((a, b) => b.documentCount - a.documentCount || a.starts[0] - b.starts[0])[0] ?? longest;
+    phrases = [...new Map(extensions.flat().map((phrase) => [phrase.starts[0], phrase])).values()];
   }
   return longest;
 }

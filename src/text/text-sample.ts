@@ -21,8 +21,8 @@ const TOKEN_END = 3;
 const PREVIOUS_OCCURRENCE = 4;
 const RECORD_LENGTH = 5;
 
-/** What may lie between two words of a phrase: nothing, a hyphen, or a space and any words that the analyzer drops. */
-const PHRASE_GAP = /^(?:-|(?:(?:[ \n]|\r\n)?[\p{L}\p{M}\p{N}]){0,12}(?:[ \n]|\r\n)?)$/u;
+/** What may lie between two words of a phrase: a hyphen, or single spaces and short words that the analyzer drops. */
+const PHRASE_GAP = /^(?:-|(?: ?[\p{L}\p{M}\p{N}]){0,12} ?)$/u;
 
 /** The analyzed words of the beginnings of some texts, numbered consecutively and indexed by word. */
 export class TextSample {
@@ -71,8 +71,11 @@ export class TextSample {
     return extensions;
   }
 
-  listWords({ starts, length }: Occurrences): string[] {
-    return Array.from({ length }, (_, offset) => this.#words.at(this.#getField(starts[0] + offset, WORD_ID)));
+  /** Lists the analyzed words of a phrase, except those whose spelling is one of `stopWords`. */
+  listWords({ starts: [start], length }: Occurrences, stopWords: ReadonlySet<string>): string[] {
+    return Array.from({ length }, (_, offset) => start + offset)
+      .filter((index) => !stopWords.has(this.getSpelling(index, 1)))
+      .map((index) => this.#words.at(this.#getField(index, WORD_ID)));
   }
 
   /** Returns the normalized text of the `length` words from index `start`. */

@@ -38,7 +38,7 @@ interface KeywordSpec {
 /** A sample has about this many postings, within the bounds on its documents. */
 const SAMPLE_POSTINGS = 5000;
 const MIN_SAMPLE_SIZE = 20;
-const MAX_SAMPLE_SIZE = 100;
+const MAX_SAMPLE_SIZE = 300;
 /** A keyword covers up to four of the top terms, and their other forms. */
 const TERMS_PER_KEYWORD = 6;
 /** The database reads some samples while the main thread analyzes another. */
