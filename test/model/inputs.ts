@@ -7,6 +7,8 @@ import type { Random } from './random.ts';
 export const isPadding = ({ key }: { key: string }) => key.startsWith('padding');
 
 const WORDS = ['cat', 'cats', 'Cat', 'dog', 'run', 'RUNNING', 'the', 'x', 'e-mail', 'ＧＤＰ', 'gdp', '猫', '𐐨y', 'ﬀ'];
+/** Markup for the analyzer to strip, and a phrase that is frequent enough to be a keyword. */
+const COMPOUND_WORDS = ['<b>dog</b>', 'http://x.example', 'big red dog', 'big red dogs', 'red dog'];
 export const GROUP_NAMES = ['0', '0', '1', '1', '2', '2', '10', '-1'];
 export const TAGS = ['best', 'old', 'x"y'];
 export const ALGORITHMS = ['kmeans', 'kmeans', 'hdbscan'];
@@ -64,9 +66,12 @@ export class InputGenerator {
   }
 
   /** Rare words make writes add and remove vocabulary entries. */
-  #drawWord = () => (this.random.drawBoolean(0.08) ? `rare${this.random.drawInteger(0, 20)}` : this.random.pick(WORDS));
+  #drawWord = () => {
+    const { drawBoolean, drawInteger, pick } = this.random;
+    return drawBoolean(0.08) ? `rare${drawInteger(0, 20)}` : pick(drawBoolean(0.1) ? COMPOUND_WORDS : WORDS);
+  };
   drawText = () => this.random.drawList(0, 6, this.#drawWord).join(this.random.pick([' ', ' ', ' ', ', ', '\n']));
-  #drawTerm = () => (this.random.drawBoolean(0.07) ? `${this.#drawWord()} ${this.#drawWord()}` : this.#drawWord());
+  #drawTerm = () => (this.random.drawBoolean(0.15) ? `${this.#drawWord()} ${this.#drawWord()}` : this.#drawWord());
 
   #drawShortList = <Item>(createItem: () => Item) =>
     this.random.drawBoolean(0.04) ? [] : this.random.drawList(1, this.random.pick([1, 1, 2]), createItem);
@@ -116,6 +121,7 @@ export class InputGenerator {
       containing: () => this.#drawShortList(this.#drawTerm),
       containingAny: () => this.random.drawList(0, 4, this.#drawTerm),
       notContaining: () => this.#drawShortList(this.#drawTerm),
+      exact: () => this.random.drawBoolean(0.5),
       keys: () => this.sampleKeys(0, 25),
       deduplicate: this.#drawThreshold,
       metadata: () => this.#drawShortList(this.#drawMetadataCondition),
@@ -193,6 +199,7 @@ export class InputGenerator {
       }[parentName],
       text: parentName === 'analyze' ? this.drawText : this.#drawTerm,
       key: () => this.sampleKeys(1, 1)[0] ?? 'missing',
+      texts: () => this.random.drawList(0, 3, this.#drawTerm),
       around: this.#drawTerm,
       by: this.pickGrouping,
       against: this.pickGrouping,

@@ -6,6 +6,7 @@ import { ANY_INSTANT, evaluateAll, ExpectedId, matchPredicate, paginate } from '
 import { filterDocuments, filterRuns } from './filters.ts';
 import { createDistributionView, createGroupingView, createGroupView } from './grouping-view.ts';
 import { listMetadataFields } from './metadata.ts';
+import { listHighlights, listMatches, resolveQueryText } from './phrases.ts';
 import { createLeaderboardView, createSettingViews, createSimilarityView } from './runs-view.ts';
 import {
   countByGroup,
@@ -20,12 +21,14 @@ import {
   type State,
 } from './state.ts';
 import { createTermFields } from './term-view.ts';
-import { analyze, getVocabulary, resolveTerm } from './text.ts';
+import { analyze, getDefaultStopWordLanguages, getVocabulary } from './text.ts';
 
-function matchSnippet(corpus: Corpus, { text }: Document, { around, length }) {
-  const term = around == null ? undefined : resolveTerm(corpus, around);
-  if (!analyze(corpus, text).includes(term!)) return Array.from(text).slice(0, length).join('');
-  const containsTerm = (passage) => length < text.length || analyze(corpus, passage).includes(term!);
+function matchSnippet(corpus: Corpus, { text }: Document, { around, exact, length }) {
+  const term = around == null ? undefined : resolveQueryText(corpus, around, exact);
+  const [match] = term === undefined ? [] : listMatches(corpus, text, term);
+  if (!match) return Array.from(text).slice(0, length).join('');
+  const matchText = Array.from(text.slice(match.start, match.end)).slice(0, length).join('');
+  const containsTerm = (passage) => passage.includes(matchText);
   return matchPredicate(
     `a substring of ${text} that contains ${term}`,
     (passage) => text.includes(passage) && Array.from(passage).length <= length && containsTerm(passage),
@@ -39,6 +42,12 @@ export function createDocumentView(corpus: Corpus, document: Document) {
     id: () => new ExpectedId('Document', document.serial),
     tokens: () => analyze(corpus, document.text),
     snippet: (args) => matchSnippet(corpus, document, args),
+    highlights: ({ texts, exact }) =>
+      listHighlights(
+        corpus,
+        document.text,
+        texts.map((text) => resolveQueryText(corpus, text, exact)),
+      ),
     groups({ by }) {
       const grouping = resolveGrouping(corpus, by);
       return grouping ? getGroups(document, grouping).map((name) => createGroupView(corpus, grouping, name)) : [];
@@ -95,6 +104,7 @@ export function createCorpusView(corpus: Corpus) {
     revision: () => corpus.revision,
     revisionId: () => new ExpectedId('Revision', corpus.serial, corpus.revision),
     createdAt: ANY_INSTANT,
+    analyzer: { ...corpus.analyzer, defaultStopWordLanguages: getDefaultStopWordLanguages(corpus.analyzer) },
     analyze: ({ text }) => analyze(corpus, text),
     documentCount: corpus.documents.length,
     termCount: () => getVocabulary(corpus).size,

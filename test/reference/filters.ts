@@ -1,6 +1,7 @@
 import { listDuplicateSets } from './duplicates.ts';
 import { evaluateAll, toCanonicalJson } from './expectations.ts';
 import { createMetadataPredicate } from './metadata.ts';
+import { containsPhrase, resolveQueryText } from './phrases.ts';
 import {
   getGroups,
   listRuns,
@@ -10,7 +11,7 @@ import {
   type Corpus,
   type Document,
 } from './state.ts';
-import { analyze, getStopList, requirePossibleTerm, resolveTerm } from './text.ts';
+import { getStopList, resolveTerm } from './text.ts';
 
 type Predicate = (document: Document) => boolean;
 
@@ -18,11 +19,6 @@ function createSelectorPredicate(corpus: Corpus, selector): Predicate {
   const grouping = requireByName(corpus.groupings, selector.grouping);
   const names = selector.groups?.map((name) => requireGroup(corpus, grouping, name));
   return (document) => getGroups(document, grouping).some((name) => names?.includes(name) ?? true);
-}
-
-function createTermPredicate(corpus: Corpus, text: string): Predicate {
-  const term = requirePossibleTerm(corpus, text);
-  return (document) => analyze(corpus, document.text).includes(term);
 }
 
 function createKeysPredicate(corpus: Corpus, keys: string[] | null | undefined): Predicate {
@@ -48,6 +44,10 @@ export function filterDocuments(corpus: Corpus, where): Document[] {
     if (!conditions) return () => true;
     const predicates = evaluateAll(...conditions.map((condition) => () => createPredicate(corpus, condition)));
     return (document) => reduceResults(predicates.map((predicate) => predicate(document)));
+  }
+  function createTermPredicate(_: Corpus, text: string): Predicate {
+    const phrase = resolveQueryText(corpus, text, where.exact);
+    return (document) => containsPhrase(corpus, document.text, phrase);
   }
   const predicates = evaluateAll(
     () => combine(where?.inGroups, createSelectorPredicate, matchesAll),

@@ -19,8 +19,8 @@ import {
   type Document,
   type Grouping,
 } from './state.ts';
-import { paginateGroupTerms } from './term-view.ts';
-import { computeNaiveDivergence, sum } from './terms.ts';
+import { listKeywords, paginateGroupTerms } from './term-view.ts';
+import { computeNaiveDivergence, sortByScore, sum } from './terms.ts';
 import { analyze } from './text.ts';
 
 export function createDistributionView(corpus: Corpus, grouping: Grouping, documents: Document[]) {
@@ -66,6 +66,7 @@ export function createGroupView(corpus: Corpus, grouping: Grouping, name: string
     documents: (args) => paginateDocuments(corpus, filterMembers(args.where), args),
     sample: ({ size }) => matchSample(corpus, filterMembers(), size),
     terms: (args) => paginateGroupTerms(corpus, grouping, name, args),
+    keywords: (args) => listKeywords(corpus, grouping, name, args),
     distribution({ by, where }) {
       const [otherGrouping, documents] = evaluateAll(
         () => requireGrouping(corpus, by),
@@ -98,8 +99,16 @@ export function createGroupingView(corpus: Corpus, grouping: Grouping) {
     group: ({ name }) =>
       listMembers(documents, grouping, name).length > 0 ? createGroupView(corpus, grouping, name) : null,
     groups(args) {
-      const names = countByGroup(documents, grouping).map(({ name }) => name);
-      if (args.orderBy === 'NAME') names.sort(compareNames);
+      const { orderBy, direction } = args;
+      const groups = countByGroup(documents, grouping).sort((left, right) => compareNames(left.name, right.name));
+      const getScore = (group) => {
+        if (orderBy === 'LIKELIHOOD_GAIN')
+          return createGroupView(corpus, grouping, group.name).likelihoodGain({ unit: 'BITS' });
+        return orderBy === 'SIZE' ? group.count : groups.indexOf(group);
+      };
+      const names = sortByScore(groups, getScore, direction ?? (orderBy === 'NAME' ? 'ASC' : 'DESC'), () => 0).map(
+        ({ name }) => name,
+      );
       return paginate(names, args, (name) => createGroupView(corpus, grouping, name));
     },
     revision: () => grouping.versions.at(-1)!.revision,

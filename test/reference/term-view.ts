@@ -3,17 +3,21 @@ import { paginateDocuments } from './corpus-view.ts';
 import { evaluateAll, ExpectedId, paginate, requireValidInput } from './expectations.ts';
 import { filterDocuments, resolveTermFilter } from './filters.ts';
 import { createDistributionView, createGroupingView, createGroupView } from './grouping-view.ts';
+import { listNaiveKeywords } from './keywords.ts';
+import { containsPhrase, listMatches, matchSurfaceForm, resolveQueryText } from './phrases.ts';
 import {
   findImplicitScheme,
   listAssigned,
+  listMembers,
   listSerials,
   requireByName,
   requireGroup,
+  requireGrouping,
   type Corpus,
   type Grouping,
 } from './state.ts';
 import { createNaiveTermScope } from './terms.ts';
-import { analyze, analyzeDocuments, requirePossibleTerm } from './text.ts';
+import { analyzeDocuments, getDefaultStopWordLanguages, getStopList } from './text.ts';
 
 interface ScopeArgs {
   by?: string | null;
@@ -38,7 +42,12 @@ function createScope(corpus: Corpus, { by, ungrouped, where }: ScopeArgs) {
   );
   const grouping = explicitGrouping ?? (ungrouped ? undefined : findImplicitScheme(corpus, filteredDocuments));
   const documents = grouping ? listAssigned(filteredDocuments, grouping) : filteredDocuments;
-  const statistics = createNaiveTermScope(analyzeDocuments(corpus, documents, grouping), grouping !== undefined);
+  const statistics = createNaiveTermScope(
+    analyzeDocuments(corpus, documents, grouping),
+    grouping !== undefined,
+    ({ document }, text) =>
+      containsPhrase(corpus, document.text, text) ? listMatches(corpus, document.text, text).length : 0,
+  );
   const scope = {
     grouping: () => grouping && createGroupingView(corpus, grouping),
     documentCount: documents.length,
@@ -59,6 +68,7 @@ function createScope(corpus: Corpus, { by, ungrouped, where }: ScopeArgs) {
     return {
       ...term,
       id: () => new ExpectedId('Term', corpus.serial, grouping?.serial, term.text, listSerials(filteredDocuments)),
+      surfaceForm: () => matchSurfaceForm(corpus, term.text),
       scope,
       distribution: () => grouping && createDistributionView(corpus, grouping, termDocuments),
       association: (args) =>
@@ -86,16 +96,33 @@ export function createTermFields(corpus: Corpus) {
     term(args) {
       const [{ statistics, filteredDocuments, createTermView }, text] = evaluateAll(
         () => getScope(corpus, args),
-        () => requirePossibleTerm(corpus, args.text),
+        () => resolveQueryText(corpus, args.text, args.exact),
       );
       const term = statistics.term(text);
       requireValidInput(
         term !== null ||
           args.by != null ||
-          !filteredDocuments.some((document) => analyze(corpus, document.text).includes(text)),
+          !filteredDocuments.some((document) => containsPhrase(corpus, document.text, text)),
         `only excluded documents contain ${text}`,
       );
       return createTermView(term);
+    },
+    termMatrix({ texts, exact, by, where }) {
+      const [grouping, documents, ...phrases] = evaluateAll(
+        () => requireGrouping(corpus, by),
+        () => filterDocuments(corpus, where),
+        ...texts.map((text) => () => resolveQueryText(corpus, text, exact)),
+      );
+      const { groups } = getScope(corpus, { by: grouping.name, where }).statistics;
+      const members = groups.map((name) => listMembers(documents, grouping, name));
+      return {
+        texts,
+        groups: groups.map((name) => createGroupView(corpus, grouping, name)),
+        groupSizes: members.map(({ length }) => length),
+        counts: phrases.map((phrase) =>
+          members.map((list) => list.filter(({ text }) => containsPhrase(corpus, text, phrase)).length),
+        ),
+      };
     },
     terms(args) {
       const [{ scope, statistics, createTermView }, filter] = evaluateAll(
@@ -119,4 +146,22 @@ export function paginateGroupTerms(corpus: Corpus, grouping: Grouping, group: st
     () => resolveTermFilter(corpus, args.filter),
   );
   return paginate(statistics.groupTerms(group, { ...args, filter }), args, createAssociationView);
+}
+
+export function listKeywords(corpus: Corpus, grouping: Grouping, group: string, args) {
+  const [{ statistics, filteredDocuments }, filter] = evaluateAll(
+    () => getScope(corpus, { by: grouping.name, where: args.where }),
+    () => resolveTermFilter(corpus, args.filter),
+  );
+  const languages = args.filter?.excludeStopWordLanguages ?? getDefaultStopWordLanguages(corpus.analyzer);
+  // The model's texts have no Chinese or Japanese stop word.
+  const stopWords = getStopList(languages.filter((language) => language === 'en'));
+  const terms = statistics
+    .groupTerms(group, { filter: { ...filter, exclude: [...filter.exclude, ...stopWords] } })
+    .slice(0, 6 * corpus.analyzer.maxNgram * args.first)
+    .map(({ term }) => term.text);
+  return listNaiveKeywords(corpus, listMembers(filteredDocuments, grouping, group), terms, stopWords).slice(
+    0,
+    args.first,
+  );
 }

@@ -157,16 +157,22 @@ export function sortByScore(items, getScore, direction, compareTies) {
 export function createNaiveTermScope<Document extends ReferenceDocument>(
   filteredDocuments: readonly Document[],
   isGrouped = true,
+  /** Counts a phrase, which is a text that is not among the `tokens` of any document. */
+  countPhrase = (_document: Document, _text: string) => 0,
 ) {
   const documents = filteredDocuments.filter(({ groups }) => !isGrouped || groups.length > 0);
   const N = documents.length;
   const groups = [...new Set(documents.flatMap((document) => document.groups))].sort(compareNames);
   const listMembers = (group) => documents.filter((document) => document.groups.includes(group));
-  const listDocumentsWithTerm = (text) => documents.filter(({ tokens }) => tokens.includes(text));
+  const listDocumentsWithTerm = (text) =>
+    documents.filter((document) => (isPhrase(text) ? countPhrase(document, text) > 0 : document.tokens.includes(text)));
+  const countMatches = (text, members) =>
+    isPhrase(text) ? sum(members.map((document) => countPhrase(document, text))) : countOccurrences(text, members);
   const sizes = groups.map((group) => listMembers(group).length);
   const M = sum(sizes);
   const prior = normalise(sizes);
   const texts = [...new Set(documents.flatMap(({ tokens }) => tokens))];
+  const isPhrase = (text) => !texts.includes(text);
   const terms = new Map(texts.map((text) => [text, describeTerm(text)]));
 
   function build2x2(left, right) {
@@ -178,14 +184,14 @@ export function createNaiveTermScope<Document extends ReferenceDocument>(
     const members = listMembers(group);
     const others = documents.filter((document) => !members.includes(document));
     const [y, n, yOut, nOut] = [
-      countOccurrences(text, members),
+      countMatches(text, members),
       countTokens(members),
-      countOccurrences(text, others),
+      countMatches(text, others),
       countTokens(others),
     ];
     const meanTokens = sum(groups.map((name) => countTokens(listMembers(name)))) / groups.length;
     const association = Object.assign(build2x2(listDocumentsWithTerm(text), members), {
-      term: terms.get(text),
+      term: terms.get(text) ?? describeTerm(text),
       group,
       logOddsZ({ prior = 1000 } = {}) {
         const alpha = prior * ((y + yOut) / (n + nOut));
@@ -194,12 +200,12 @@ export function createNaiveTermScope<Document extends ReferenceDocument>(
       },
       cTfIdf: n === 0 ? 0 : (y / n) * Math.log(1 + meanTokens / (y + yOut)),
       qValue() {
-        const pValues = texts
+        const pValues = [...new Set([...texts, text])]
           .map((otherText) => build2x2(listDocumentsWithTerm(otherText), members).pValue)
           .sort((p, q) => p - q);
         return Math.min(
           1,
-          ...pValues.map((p, index) => (p >= association.pValue ? (p * texts.length) / (index + 1) : 1)),
+          ...pValues.map((p, index) => (p >= association.pValue ? (p * pValues.length) / (index + 1) : 1)),
         );
       },
     });
@@ -261,7 +267,7 @@ export function createNaiveTermScope<Document extends ReferenceDocument>(
     return {
       text,
       documentFrequency: termDocuments.length,
-      occurrences: countOccurrences(text, documents),
+      occurrences: countMatches(text, documents),
       idf: Math.log(N / termDocuments.length),
       ...(isGrouped ? byGroup : Object.fromEntries(Object.keys(byGroup).map((field) => [field, null]))),
       documents: termDocuments,
@@ -305,7 +311,7 @@ export function createNaiveTermScope<Document extends ReferenceDocument>(
   return {
     documentCount: N,
     groups,
-    term: (text: string) => terms.get(text) ?? null,
+    term: (text: string) => terms.get(text) ?? (listDocumentsWithTerm(text).length > 0 ? describeTerm(text) : null),
 
     terms({ filter = {}, orderBy = { metric: isGrouped ? 'INFORMATION_GAIN' : 'DOCUMENT_FREQUENCY' } }: any = {}) {
       const direction = orderBy.direction ?? (['ENTROPY', 'MI_AVG'].includes(orderBy.metric) ? 'ASC' : 'DESC');

@@ -44,7 +44,7 @@ export function mergeAnalyzer(changes, current = DEFAULT_ANALYZER) {
 /** Replaces what `analyzer` strips with spaces. The model's texts have only simple tags and links, and no entities. */
 export function stripText({ stripHtml, stripUrls, stripPatterns }, text: string): string {
   if (stripHtml) text = text.replace(/<\/?b>/g, (tag) => ' '.repeat(tag.length));
-  if (stripUrls) text = text.replace(/http:\/\/\S+/g, (url) => ' '.repeat(url.length));
+  if (stripUrls) text = text.replace(/http:\/\/x\.example/g, (url) => ' '.repeat(url.length));
   const units = text.split('');
   for (const pattern of stripPatterns) {
     for (const match of text.matchAll(new RegExp(pattern, 'gmu')))
@@ -69,7 +69,7 @@ export function analyze({ analyzer }: Corpus, text: string): string[] {
 
 export const getVocabulary = (corpus: Corpus) => new Set(corpus.documents.flatMap(({ text }) => analyze(corpus, text)));
 
-/** Returns the term that the `text` of a query denotes. */
+/** Returns the term that a `text` of a `TermFilter` denotes. */
 export function resolveTerm(corpus: Corpus, text: string) {
   if (getVocabulary(corpus).has(text)) return text;
   const { stemmer } = corpus.analyzer;
@@ -77,14 +77,8 @@ export function resolveTerm(corpus: Corpus, text: string) {
   return words.map((word) => (stemmer ? stem(stemmer, word) : word)).join(' ');
 }
 
-/** Like `resolveTerm`, but expects an error if the analyzer cannot produce `text` as a term. */
-export function requirePossibleTerm(corpus: Corpus, text: string) {
-  const term = resolveTerm(corpus, text);
-  requireValidInput(
-    getVocabulary(corpus).has(term) || analyze(corpus, text).includes(term),
-    `${text} is split or dropped`,
-  );
-  return term;
+export function getDefaultStopWordLanguages({ language, stemmer }): string[] {
+  return ['en', 'ja'].includes(language ?? stemmer) ? [language ?? stemmer] : ['en', 'zh'];
 }
 
 /** Converts `documents` to the input of the naive term metrics. Without `grouping` they have no groups. */
