@@ -32,7 +32,8 @@ test_executable() {
   start_server "$1" serve --demo
   fetch_url "$server_url/graphiql" | grep 'page.js' >/dev/null
   fetch_url -o /dev/null "$server_url/graphiql/page.js"
-  fetch_url "$server_url/graphiql/opening-query" | "$1" query --url "$server_url" - | grep '"vMeasure": *0\.'
+  fetch_url "$server_url/graphiql/opening-query" | sed -n '/^query WhichRunIsBest/,/^}/p' |
+    "$1" query --url "$server_url" - | grep '"vMeasure": *0\.'
   "$1" terms zh-demo --url "$server_url" --first 3
   "$1" report sotu --url "$server_url" --out "$temp_directory/report.html"
   stop_server

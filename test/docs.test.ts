@@ -3,7 +3,6 @@ import { getOperationAST, parse } from 'graphql';
 import { execFile } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { DEMO_QUERY } from '../src/graphql/default-query.ts';
 import { formatLikeExample, extractQueries } from './docs/pages.ts';
 import { useServer } from './support/use-server.ts';
 
@@ -25,10 +24,6 @@ async function reloadDemo() {
   await server.start();
 }
 
-test('the default query of the demo returns data', async () => {
-  expect(Object.values(await server.graphql(DEMO_QUERY))).not.toContain(null);
-});
-
 describe.each(pages)('$path', ({ queries }) => {
   let hasWritten = false;
   afterAll(async () => {
@@ -45,7 +40,7 @@ describe.each(pages)('$path', ({ queries }) => {
 });
 
 describe('examples', () => {
-  test.each(globSync('examples/*.graphql'))('%s', async (path) => {
+  test.each(globSync('examples/**/*.graphql'))('%s', async (path) => {
     expect(JSON.stringify(await server.graphql(readText(path)))).not.toMatch(/"(corpus|run)":null|:\[\]/);
   });
 

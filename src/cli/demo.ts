@@ -6,11 +6,17 @@ import { Client, getCorpusPath } from './client.ts';
 import { DemoStatusDocument } from './generated/operations.ts';
 
 const DEMO_DIRECTORY = join(import.meta.dirname, '../../generated/demo');
+const TITLED_RUNS = ['kmeans-5-seed0', 'kmeans-10-seed0'];
 
-async function uploadDemoFile(client: Client, corpus: string, route: 'documents' | 'groupings'): Promise<void> {
-  const body = gunzipSync(await readFile(join(DEMO_DIRECTORY, `${corpus}.${route}.jsonl.gz`)));
+async function uploadDemoFile(
+  client: Client,
+  corpus: string,
+  route: 'documents' | 'groupings' | 'titles',
+  run?: string,
+): Promise<void> {
+  const body = gunzipSync(await readFile(join(DEMO_DIRECTORY, `${corpus}.${route}${run ? `.${run}` : ''}.jsonl.gz`)));
   try {
-    await client.upload('POST', getCorpusPath(corpus, route), [body]);
+    await client.upload('POST', getCorpusPath(corpus, route) + (run ? `?grouping=${run}` : ''), [body]);
   } catch (error) {
     // CONFLICT: another server loaded the file concurrently. NOT_FOUND: the user created or edited this corpus.
     if (!(error instanceof UserError && ['CONFLICT', 'NOT_FOUND'].includes(error.code))) throw error;
@@ -22,6 +28,9 @@ export async function loadDemo(url: string, token: string | undefined): Promise<
   const client = new Client(url, token);
   const { sotu, chinese } = await client.graphql(DemoStatusDocument);
   if (!sotu) await uploadDemoFile(client, 'sotu', 'documents');
-  if (!sotu?.runs.totalCount) await uploadDemoFile(client, 'sotu', 'groupings');
+  if (!sotu?.runs.totalCount) {
+    await uploadDemoFile(client, 'sotu', 'groupings');
+    for (const run of TITLED_RUNS) await uploadDemoFile(client, 'sotu', 'titles', run);
+  }
   if (!chinese) await uploadDemoFile(client, 'zh-demo', 'documents');
 }

@@ -1,4 +1,4 @@
-import { ApolloServer, type GraphQLRequestListener } from '@apollo/server';
+import { ApolloServer, type ApolloServerPlugin, type GraphQLRequestListener } from '@apollo/server';
 import { ApolloServerErrorCode, unwrapResolverError } from '@apollo/server/errors';
 import {
   ApolloServerPluginCacheControlDisabled,
@@ -17,8 +17,8 @@ import type { ExecutionContext } from './execution.ts';
 import { schema } from './schema.ts';
 
 interface ApolloOptions {
-  /** The query that Apollo Sandbox opens with. */
-  readonly defaultQuery: string;
+  /** Returns the operations that Apollo Sandbox opens with. */
+  readonly getOpeningQuery: () => Promise<string>;
   readonly requiresToken: boolean;
   readonly log: Logger;
 }
@@ -63,12 +63,28 @@ export function createReadOnlyError(): UserError {
   return new UserError('FORBIDDEN', 'Write operations require WRITE_TOKEN, but the request used READ_TOKEN.');
 }
 
+/** Apollo's plugin takes a fixed document, so one is created for each request of the page. */
+function createSandboxPlugin({ getOpeningQuery, requiresToken }: ApolloOptions): ApolloServerPlugin {
+  return {
+    async serverWillStart(service) {
+      const renderPage = async (): Promise<string> => {
+        const plugin = ApolloServerPluginLandingPageLocalDefault({
+          document: await getOpeningQuery(),
+          ...(requiresToken && { headers: { Authorization: 'Bearer PASTE_YOUR_TOKEN' } }),
+          footer: false,
+          embed: { runTelemetry: false },
+        });
+        const { html } = await (await plugin.serverWillStart!(service))!.renderLandingPage!();
+        return typeof html === 'string' ? html : html();
+      };
+      return { renderLandingPage: async () => ({ html: renderPage }) };
+    },
+  };
+}
+
 /** The server ignores NODE_ENV and Apollo's environment variables, and sends no telemetry. */
-export async function startApollo({
-  defaultQuery,
-  requiresToken,
-  log,
-}: ApolloOptions): Promise<ApolloServer<ExecutionContext>> {
+export async function startApollo(options: ApolloOptions): Promise<ApolloServer<ExecutionContext>> {
+  const { log } = options;
   const server = new ApolloServer<ExecutionContext>({
     schema,
     introspection: true,
@@ -83,12 +99,7 @@ export async function startApollo({
     formatError: (formatted, error) => formatError(formatted, getCause(error), log),
     plugins: [
       { requestDidStart: async () => requestListener },
-      ApolloServerPluginLandingPageLocalDefault({
-        document: defaultQuery,
-        ...(requiresToken && { headers: { Authorization: 'Bearer PASTE_YOUR_TOKEN' } }),
-        footer: false,
-        embed: { runTelemetry: false },
-      }),
+      createSandboxPlugin(options),
       ApolloServerPluginCacheControlDisabled(),
       ApolloServerPluginInlineTraceDisabled(),
       ApolloServerPluginSchemaReportingDisabled(),

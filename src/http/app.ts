@@ -5,7 +5,6 @@ import type { Logger } from 'pino';
 import { currentRequest } from '../common/current-request.ts';
 import { createBadInputError, HTTP_STATUS, quoteText, toPublicError, UserError } from '../common/errors.ts';
 import { startApollo } from '../graphql/apollo.ts';
-import { CORPORA_QUERY, DEMO_QUERY } from '../graphql/default-query.ts';
 import type { Runtime } from '../services/runtime/runtime.ts';
 import type { Settings } from '../common/settings.ts';
 import { checkOrigin, requiresToken, authenticateRequest } from './access.ts';
@@ -13,6 +12,7 @@ import { createCorpusRoutes } from './corpus-routes.ts';
 import { createGraphiqlRoute } from './graphiql-route.ts';
 import { createGraphqlRoute } from './graphql-route.ts';
 import { createMonitor } from './monitoring.ts';
+import { buildOpeningQuery } from './opening-query.ts';
 import { createTableRoutes } from './tables/table-routes.ts';
 
 export interface AppOptions {
@@ -28,15 +28,16 @@ export async function createApp(
   { hasDemo, isPrepared }: AppOptions,
 ): Promise<RequestListener> {
   const { log } = runtime;
-  const defaultQuery = hasDemo ? DEMO_QUERY : CORPORA_QUERY;
-  const apollo = await startApollo({ defaultQuery, requiresToken: requiresToken(settings), log });
+  const options = { hasDemo, requiresToken: requiresToken(settings) };
+  const getOpeningQuery = (): Promise<string> => buildOpeningQuery(runtime, options);
+  const apollo = await startApollo({ getOpeningQuery, requiresToken: options.requiresToken, log });
   const monitor = createMonitor(runtime);
 
   const handleGraphql = createGraphqlRoute(apollo, runtime, settings);
   const handleCors = settings.corsOrigins.length > 0 ? cors({ origin: [...settings.corsOrigins] }) : undefined;
 
   const app = express().disable('x-powered-by').disable('etag');
-  app.use('/graphiql', createGraphiqlRoute(defaultQuery));
+  app.use('/graphiql', createGraphiqlRoute(getOpeningQuery));
   app.use(createCorpusRoutes(runtime, settings), createTableRoutes(runtime, settings));
   app.get('/', (_request, response) => response.redirect('graphql'));
   app.get('/healthz', (_request, response) => void response.json({ status: 'ok' }));

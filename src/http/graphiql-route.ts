@@ -13,10 +13,10 @@ const CONTENT_SECURITY_POLICY = [
 ].join('; ');
 
 /** Serves the bundled GraphiQL, which needs no internet access. Mount it as a sibling of `/graphql`. */
-export function createGraphiqlRoute(defaultQuery: string): express.Router {
+export function createGraphiqlRoute(getOpeningQuery: () => Promise<string>): express.Router {
   return express
     .Router()
-    .get('/opening-query', (_request, response) => response.type('text').send(defaultQuery))
+    .get('/opening-query', async (_request, response) => void response.type('text').send(await getOpeningQuery()))
     .use(
       express.static(BUNDLE_DIRECTORY, {
         setHeaders: (response) => response.setHeader('Content-Security-Policy', CONTENT_SECURITY_POLICY),
