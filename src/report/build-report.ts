@@ -71,7 +71,7 @@ async function buildSelectionNote(reader: CorpusReader, { whereText }: ReportOpt
   if (count === 0) throw createBadInputError(`No document passes ${whereText}.`);
   return renderOmissionNote(
     `This page covers the ${formatCount(count, 'document')} selected by ${whereText}. `,
-    'Only a run’s numbers of clusters, noise and unassigned documents are of the whole corpus.',
+    'Where runs are compared, their numbers of clusters, noise and unassigned documents are of the whole corpus.',
   );
 }
 

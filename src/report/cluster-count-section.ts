@@ -25,7 +25,7 @@ function formatTooltip({ run, score }: EntryFragment): string {
 }
 
 /** Plots score against cluster count for every run that has a score and is not partial, and circles `selectedRun`. */
-export function renderClusterCountSection({ entries, metricName }: Ranking, selectedRun: string): Content {
+export function renderClusterCountSection({ entries, metricName, reference }: Ranking, selectedRun: string): Content {
   const scored = entries.filter(({ score, isPartial }) => score !== null && !isPartial);
   if (scored.length < 2) return null;
   const selected = scored.filter(({ run }) => run.name === selectedRun);
@@ -70,7 +70,8 @@ export function renderClusterCountSection({ entries, metricName }: Ranking, sele
   return renderSection(
     'Score against number of clusters',
     renderParagraph(
-      'Each dot is a run. No score knows how fine a grouping you need, so compare runs of that size. ',
+      'Each dot is a run. ',
+      !reference && 'No score knows how many clusters you need: take the best run near that number. ',
       selected.length > 0 && html`The ring marks ${renderName(selectedRun)}.`,
     ),
     html`<figure>

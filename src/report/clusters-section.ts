@@ -38,11 +38,15 @@ function renderGain(gain: number | null, maxGain: number): Html {
   return html`${formatDecimal(gain, 2)} <span class="meter"><i style="width: ${width}%"></i></span>`;
 }
 
-function describeRank(runName: string, { entries, metricName }: Ranking): Content {
+function describeRank(runName: string, { entries, metricName, reference }: Ranking): Content {
   const entry = entries.find(({ run }) => run.name === runName);
   if (entry?.isPartial) return 'This run is partial: it assigns far fewer documents than others do. ';
   if (entry?.score == null || entries.length < 2) return null;
-  return `This run ranks ${entry.rank} of ${formatInteger(entries.length)} by ${metricName} (${formatDecimal(entry.score)}). `;
+  return [
+    `This ${entry.run.isEdited ? 'edited ' : ''}run ranks ${entry.rank} of ${formatInteger(entries.length)} by ${metricName}`,
+    reference && html` against ${renderName(reference.name)}`,
+    ` (${formatDecimal(entry.score)}). `,
+  ];
 }
 
 export function renderClustersSection(
@@ -57,7 +61,7 @@ export function renderClustersSection(
     renderParagraph(
       describeRank(run.name, ranking),
       hasPassages && 'Click a cluster’s keywords to read its passages. ',
-      'Keywords go by log-likelihood ratio. Gain, in bits, is how much better a cluster predicts its documents’ ',
+      'Gain, in bits, is how much better a cluster predicts its documents’ ',
       'terms than the corpus does: a low gain marks a weak cluster. The nearest cluster has the most similar terms, ',
       'by cosine similarity.',
     ),

@@ -28,7 +28,10 @@ function renderRegrouping({ size, parts }: RegroupingFragment, dividedSide: Side
   const partSide = dividedSide === 'reference' ? 'candidate' : 'reference';
   const renderedParts = parts.map(
     (part, index) =>
-      html`${index > 0 && ', '}${renderName(formatGroupName(part[partSide]))}&nbsp;(${formatPercent(part.count / size)})`,
+      html`${index > 0 && ' '}<span
+          >${renderName(formatGroupName(part[partSide]))}
+          (${formatPercent(part.count / size)})${index < parts.length - 1 && ','}</span
+        >`,
   );
   const subject = html`${renderName(formatGroupName(parts[0][dividedSide]))} (${formatCount(size, 'document')})`;
   return dividedSide === 'reference'

@@ -128,7 +128,7 @@ export class CorpusReader {
 
   fetchClusters(grouping: string): Promise<api.GroupDescriptionFragment[]> {
     const { exampleCount: passageCount = 0 } = this.#variables;
-    const details = { keywordCount: DISPLAY_LIMITS.termsPerGroup, hasScores: true, passageCount };
+    const details = { keywordCount: DISPLAY_LIMITS.keywordsPerCluster, hasScores: true, passageCount };
     return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, ...details });
   }
 

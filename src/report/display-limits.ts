@@ -9,6 +9,7 @@ export const DISPLAY_LIMITS = {
   regroupings: 8,
   labels: 96,
   trendCharts: 200,
+  keywordsPerCluster: 6,
   termsPerGroup: 8,
   frequentTerms: 25,
 };

@@ -1,7 +1,7 @@
 import type { DuplicateCountsFragment } from '../common/generated/operations.ts';
 import { formatCount, formatInteger, formatPercent } from '../common/text-format.ts';
 import { renderName } from './format.ts';
-import { html, type Html } from './html.ts';
+import { html, type Html, renderParagraph } from './html.ts';
 
 export interface DuplicateSummary extends DuplicateCountsFragment {
   threshold: number;
@@ -10,13 +10,13 @@ export interface DuplicateSummary extends DuplicateCountsFragment {
 }
 
 export function renderDuplicatesNote({ setCount, documentCount, threshold, conflicts }: DuplicateSummary): Html {
-  const definition = `share at least ${formatPercent(threshold)} of their terms`;
-  if (setCount === 0) return html`<p class="duplicates">There are no duplicates: no two documents ${definition}.</p>`;
-  const conflictText =
+  const sharedTerms = `at least ${formatPercent(threshold)} of their terms`;
+  if (setCount === 0) return renderParagraph(`There are no duplicates: no two documents share ${sharedTerms}.`);
+  return renderParagraph(
+    `${formatCount(documentCount, 'document')} are duplicates: they share ${sharedTerms} with another. `,
+    `They form ${formatCount(setCount, 'set')}`,
     conflicts &&
-    html`Sets with conflicting labels in ${renderName(conflicts.scheme)}: ${formatInteger(conflicts.setCount)}.`;
-  return html`<p class="duplicates">
-    Duplicates: ${formatCount(documentCount, 'document')} in ${formatCount(setCount, 'set')} ${definition} with another,
-    so ${formatInteger(documentCount - setCount)} could be removed. ${conflictText}
-  </p>`;
+      html`, ${formatInteger(conflicts.setCount)} of them with conflicting labels in ${renderName(conflicts.scheme)}`,
+    '.',
+  );
 }

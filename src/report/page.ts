@@ -14,12 +14,12 @@ const STYLE = new Html(`<style>
   h2 { margin: 36px 0 0; padding-top: 14px; border-top: 1px solid #d8dde4; font-size: 20px }
   h3 { margin: 14px 0 0; font-size: 16px }
   p { margin: 4px 0 10px; color: #525c6b }
-  li bdi { display: inline-block }
+  li bdi, li span { display: inline-block }
   ul { margin: 0; padding-left: 18px }
   bdi { color: #1c2430; font-weight: 600 }
   small { display: block; margin: -3px 0 2px; color: #525c6b }
   blockquote { margin: 3px 0; padding-left: 8px; border-left: 2px solid #c3ccd8; color: #525c6b; font-size: 13px }
-  summary { cursor: pointer }
+  summary { margin-left: 14px; list-style-position: outside; cursor: pointer }
   figure { margin: 0; overflow-x: auto }
   figure:not(.table), tr { break-inside: avoid }
   svg { display: block; height: auto; overflow: visible }

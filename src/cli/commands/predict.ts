@@ -19,7 +19,8 @@ interface PredictOptions extends SelectionOptions {
 export async function printPredictions(client: Client, corpusName: string, options: PredictOptions): Promise<void> {
   const { format, minMargin = 0, first = Infinity } = options;
   const corpus = await requireCorpus(client, corpusName);
-  const grouping = resolveGrouping(corpus, options.by, '--by').name;
+  const outline = resolveGrouping(corpus, options.by, '--by');
+  const grouping = outline.name;
   const where = await resolveWhere(client, corpus, options);
   const variables = {
     corpus: corpusName,
@@ -38,6 +39,9 @@ export async function printPredictions(client: Client, corpusName: string, optio
     printToStderr(`Suggesting a group for ${assignedCount} of ${formatCount(unassignedCount, 'unassigned document')}.`);
   }
   if (noiseCount > 0) printToStderr(`Suggesting a cluster for ${formatCount(noiseCount, 'noise document')}.`);
+  if (outline.kind === 'ClusteringRun' && outline.noiseCount > 0 && !options.includeNoise) {
+    printToStderr('Noise is left as it is; --include-noise suggests clusters for it.');
+  }
   const hasTitles = predictions.some(({ predictedGroup }) => predictedGroup.title !== null);
   await printSheet(
     format,

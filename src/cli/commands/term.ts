@@ -28,6 +28,7 @@ const MAIN_SCORES = [...UNGROUPED_SCORES, 'informationGain', 'chi2Max', 'pValue'
 export async function printTerm(client: Client, corpusName: string, text: string, options: TermOptions): Promise<void> {
   const { by, ungrouped, exact, format } = options;
   const corpus = await requireCorpus(client, corpusName);
+  const where = await resolveWhere(client, corpus, options);
   const fields = Object.values(TERM_METRICS).map(({ field }) => field);
   const data = await client.graphql(replaceScoreSelection(TermDocument, fields.join(' ')), {
     corpus: corpusName,
@@ -35,12 +36,12 @@ export async function printTerm(client: Client, corpusName: string, text: string
     exact,
     by,
     ungrouped,
-    where: await resolveWhere(client, corpus, options),
+    where,
     groupCount: options.first,
     passageCount: options.examples,
   });
   const { term } = requireResult(data.corpus);
-  if (!term) throw new UserError('NOT_FOUND', `None of the selected documents has ${quoteText(text)}.`);
+  if (!term) throw new UserError('NOT_FOUND', `No ${where ? 'selected ' : ''}document has ${quoteText(text)}.`);
   const { text: storedText, scope, associations, documents, ...scores } = term;
   printTermScope(corpus, scope, options);
 
