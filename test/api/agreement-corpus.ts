@@ -6,6 +6,8 @@ let corpusCount = 0;
 /** Parses groups written as "a a b . a+b": a dot is no group, and a plus joins several labels. */
 export const parseGroups = (text: string) => text.split(/ +/).map((name) => (name === '.' ? null : name));
 
+export const repeatGroups = (groups: string, count: number) => Array(count).fill(groups).join(' ');
+
 /**
  * Creates a corpus with keys 0, 1, 2, … and `labels` in the scheme `label`. Each of `runs` is its clusters, or an object
  * with the arguments of `createRun`.

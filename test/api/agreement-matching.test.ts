@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { useServer } from '../support/use-server.ts';
-import { createCorpusWithRuns, expectCloseTo, parseGroups } from './agreement-corpus.ts';
+import { createCorpusWithRuns, expectCloseTo, parseGroups, repeatGroups } from './agreement-corpus.ts';
 
 const server = useServer();
 
@@ -107,8 +107,11 @@ describe('BY_NAME', () => {
 
   test('the interval of accuracy is around the accuracy by name', async () => {
     const fields = 'confidenceInterval(score: { metric: ACCURACY }) { estimate standardError }';
-    const { confidenceInterval } = await compareScheme('swapped', fields);
+    const repeated = await createCorpusWithRuns(server, repeatGroups(TRUTH, 4), {
+      run: repeatGroups(SCHEMES.swapped, 4),
+    });
+    const { confidenceInterval } = await repeated.queryComparison('run', fields, 'matching: BY_NAME');
     expect(confidenceInterval.estimate).toBe(5 / 14);
-    expect(confidenceInterval.standardError / Math.sqrt((5 * 9) / 14 ** 2 / 13)).toBeCloseTo(1, 0.5);
+    expect(confidenceInterval.standardError / Math.sqrt((5 * 9) / 14 ** 2 / 55)).toBeCloseTo(1, 0.5);
   });
 });

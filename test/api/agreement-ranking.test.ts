@@ -35,6 +35,8 @@ const CLUSTERS = {
   'noise-almost': generateList((index) => (index < 6 ? index % 2 : -1)),
   'one-cluster': generateList(() => 0),
 };
+/** Perfect on the documents that it assigns. */
+const PARTIAL_RUN = generateList((index) => (index < 95 ? getTopic(index) : '.'));
 const DISTINCT_RUNS = ['good', 'fair', 'poor', 'random', 'random-many'];
 const DETAILS = {
   good: { algorithm: 'topics', params: { seed: 1 }, metrics: { silhouette: 0.3, seconds: 9 } },
@@ -78,7 +80,7 @@ test('the RunMetric enum has exactly the entries of the registry', async () => {
   expect(new Set(__type.enumValues.map(({ name }) => name))).toEqual(new Set(Object.keys(RUN_METRICS)));
 });
 
-test.each(['CONSENSUS', 'LIKELIHOOD_GAIN', 'COHERENCE'])(
+test.each(['QUALITY', 'CONSENSUS', 'LIKELIHOOD_GAIN', 'COHERENCE'])(
   'by %s, random, duplicated and all-noise runs rank below the real runs',
   async (metric) => {
     const { rankedBy, entries } = await queryLeaderboard(`rankBy: { metric: ${metric} }`);
@@ -87,6 +89,61 @@ test.each(['CONSENSUS', 'LIKELIHOOD_GAIN', 'COHERENCE'])(
     expect(new Set(entries.slice(0, 3).map(({ name }) => name))).toEqual(new Set(Object.keys(REAL_RUNS)));
   },
 );
+
+describe('junk and partial runs', () => {
+  const JUNK_RUNS = {
+    singletons: generateList((index) => index),
+    // Each cluster has four documents of one topic.
+    tiny: generateList((index) => 4 * Math.floor(index / 16) + getTopic(index)),
+    giant: generateList((index) => (index < 8 ? getTopic(index) : 9)),
+  };
+  const toTexts = (runs) => Object.fromEntries(Object.entries<any>(runs).map(([name, list]) => [name, list.join(' ')]));
+  let mixed;
+  beforeAll(async () => {
+    const runs = { ...RUNS, ...toTexts({ ...JUNK_RUNS, partial: PARTIAL_RUN }) };
+    mixed = await createCorpusWithRuns(server, generateList(getTopic).join(' '), runs, TEXTS);
+  });
+
+  test.each([
+    'against: "label"',
+    ...['QUALITY', 'CONSENSUS', 'LIKELIHOOD_GAIN', 'COHERENCE'].map((metric) => `rankBy: { metric: ${metric} }`),
+  ])('with %s, a real run is first, and the partial run is the last with a score', async (args) => {
+    const { entries } = await queryLeaderboard(args, 'score isPartial', mixed);
+    expect(Object.keys(REAL_RUNS)).toContain(entries[0].name);
+    expect(entries.filter(({ isPartial }) => isPartial)).toEqual([entries.findLast(({ score }) => score !== null)]);
+    const { settings } = await mixed.query(`settings(${args}) { meanScore isPartial runs { name } }`);
+    expect(settings.findLast(({ meanScore }) => meanScore !== null)).toMatchObject({
+      isPartial: true,
+      runs: [{ name: 'partial' }],
+    });
+  });
+
+  test.each(['QUALITY', 'COHERENCE'])('by %s, only the junk runs have no score', async (metric) => {
+    const { entries } = await queryLeaderboard(`rankBy: { metric: ${metric} }`, 'score', mixed);
+    expect(new Set(entries.filter(({ score }) => score === null).map(({ name }) => name))).toEqual(
+      new Set([...Object.keys(JUNK_RUNS), 'noise', 'noise-almost', 'one-cluster', 'random-many']),
+    );
+  });
+
+  test.each([
+    ['', { name: 'good', isPartial: false }],
+    ['commonDocuments: true', { name: 'partial', isPartial: false }],
+    // 95 of 118 documents are over 80%.
+    [`where: { keys: ${JSON.stringify(generateList(String).slice(0, 118))} }`, { name: 'partial', isPartial: false }],
+  ])('with "%s", the first of a good and a perfect partial run is %j', async (args, expected) => {
+    const { entries } = await queryLeaderboard(`${filterByNames(['good', 'partial'])} ${args}`, 'isPartial', mixed);
+    expect(entries[0]).toEqual(expected);
+  });
+
+  test('with a reference, only its labelled documents decide whether a run is partial', async () => {
+    const runs = { labelled: '0 0 1 1 . . . . . .', unlabelled: '0 . . 1 0 0 1 1 0 1' };
+    const small = await createCorpusWithRuns(server, 'a a b b . . . . . .', runs);
+    expect((await queryLeaderboard('', 'rank isPartial', small)).entries).toEqual([
+      { name: 'labelled', rank: 1, isPartial: false },
+      { name: 'unlabelled', rank: 2, isPartial: true },
+    ]);
+  });
+});
 
 describe('CONSENSUS', () => {
   test.each([DOCUMENT_COUNT, 80])(
@@ -105,7 +162,7 @@ describe('CONSENSUS', () => {
     const runs = { ninety: '0 0 0 0 0 0 0 0 0 1', all: '0 0 0 0 0 1 1 1 1 1', most: '0 0 0 0 0 1 1 1 1 .' };
     const small = await createCorpusWithRuns(server, '. . . . . . . . . .', runs);
     // ARI is 0 between a run with one outlier, or one cluster, and a run that splits 5 from 5 or 4.
-    expect(await queryLeaderboard('', 'score coverage', small)).toEqual({
+    expect(await queryLeaderboard('rankBy: { metric: CONSENSUS }', 'score coverage', small)).toEqual({
       rankedBy: 'CONSENSUS',
       entries: expectCloseTo([
         { name: 'all', score: 0.5, coverage: 1 },
@@ -123,6 +180,7 @@ describe('CONSENSUS', () => {
 });
 
 test.each([
+  ['QUALITY', 'quality'],
   ['LIKELIHOOD_GAIN', 'likelihoodGain'],
   ['COHERENCE', 'coherence'],
 ])("%s is each run's %s under the same filter", async (metric, field) => {
@@ -156,20 +214,19 @@ test.each([
 });
 
 describe('without ranking arguments', () => {
-  test.each([
-    [['good', 'fair', 'poor'], 'CONSENSUS'],
-    [['good', 'fair'], 'LIKELIHOOD_GAIN'],
-    [['good', 'random', 'random-copy1'], 'LIKELIHOOD_GAIN'],
-    [['good', 'random', 'noise'], 'LIKELIHOOD_GAIN'],
-    [[], 'LIKELIHOOD_GAIN'],
-  ])('the unlabelled runs %j are ranked by %s', async (names, metric) => {
-    expect(await queryLeaderboard(filterByNames(names))).toEqual(
-      await queryLeaderboard(`${filterByNames(names)}, rankBy: { metric: ${metric} }`),
-    );
-  });
+  test.each([[['good', 'fair', 'poor']], [['good']], [[]]])(
+    'the unlabelled runs %j are ranked by QUALITY',
+    async (names) => {
+      expect(await queryLeaderboard(filterByNames(names))).toEqual(
+        await queryLeaderboard(`${filterByNames(names)}, rankBy: { metric: QUALITY }`),
+      );
+    },
+  );
 
   test('settings aggregates consensus over seeds, and stability needs no reference', async () => {
-    const { settings } = await corpus.query('settings(first: 1) { algorithm meanScore stability runs { name } }');
+    const { settings } = await corpus.query(
+      'settings(rankBy: { metric: CONSENSUS }, first: 1) { algorithm meanScore stability runs { name } }',
+    );
     expect(settings).toEqual(
       expectCloseTo([
         {
@@ -187,12 +244,26 @@ describe('without ranking arguments', () => {
     const labelled = await createCorpusWithRuns(server, 'a a a a b .', runs);
     const oneLabel = 'where: { keys: ["0", "1", "2", "3", "5"] }';
     expect((await queryLeaderboard('', 'rank', labelled)).rankedBy).toBe('ADJUSTED_MUTUAL_INFORMATION');
-    expect((await queryLeaderboard(oneLabel, 'rank', labelled)).rankedBy).toBe('CONSENSUS');
+    expect((await queryLeaderboard(oneLabel, 'rank', labelled)).rankedBy).toBe('QUALITY');
     for (const args of ['against: "label"', 'orderBy: { metric: V_MEASURE }']) {
       await labelled.expectError(`leaderboard(${args}, ${oneLabel}) { totalCount }`, /"label".* 1\b.*rankBy/);
       await labelled.expectError(`settings(${args}, ${oneLabel}) { meanScore }`, /"label".* 1\b.*rankBy/);
     }
   });
+});
+
+test('an edited run is a setting of its own, and has no logged score', async () => {
+  const edited = await createCorpusWithRuns(server, UNLABELLED, { good: RUNS.good, fair: RUNS.fair }, TEXTS);
+  await server.graphql(
+    `mutation { assignClusters(corpus: "${edited.name}", run: "fair", keys: [0], clusters: [7]) { id } }`,
+  );
+  const { settings } = await edited.query(
+    'settings(rankBy: { metric: LOGGED, name: "silhouette" }) { meanScore runs { name } }',
+  );
+  expect(settings).toEqual([
+    { meanScore: 0.3, runs: [{ name: 'good' }] },
+    { meanScore: null, runs: [{ name: 'fair' }] },
+  ]);
 });
 
 test('settings follows the direction of rankBy', async () => {

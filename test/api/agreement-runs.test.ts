@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { AGREEMENT_METRICS } from '../../src/metrics/agreement/index.ts';
 import { computeNaiveComparison, rankNaively } from '../reference/agreement.ts';
 import { useServer } from '../support/use-server.ts';
-import { createCorpusWithRuns, parseGroups, expectCloseTo } from './agreement-corpus.ts';
+import { createCorpusWithRuns, parseGroups, expectCloseTo, repeatGroups } from './agreement-corpus.ts';
 
 const server = useServer();
 
@@ -243,41 +243,54 @@ describe('similarity', () => {
 
 describe('uncertainty', () => {
   const INTERVAL = 'estimate standardError low high';
+  const REPEAT_COUNT = 10;
+  const getRepeatedClusters = (name) => parseGroups(repeatGroups(RUNS[name].clusters, REPEAT_COUNT));
+  let repeated;
+  beforeAll(async () => {
+    const runs = Object.entries(RUNS).map(([name, { clusters }]) => [name, repeatGroups(clusters, REPEAT_COUNT)]);
+    repeated = await createCorpusWithRuns(server, repeatGroups(LABELS, REPEAT_COUNT), Object.fromEntries(runs));
+  });
   const queryAdvantage = async (run, args) =>
     (
-      await corpus.query(
+      await repeated.query(
         `run(name: "${run}") { advantage(${args}) { documentCount pValue difference { ${INTERVAL} } } }`,
       )
     ).run.advantage;
 
   test('an interval is around the score, is clipped, and follows its seed and confidence', async () => {
     const formatIntervalField = (bootstrap) => `confidenceInterval(bootstrap: { ${bootstrap} }) { ${INTERVAL} }`;
-    const result = await corpus.queryComparison(
+    const result = await repeated.queryComparison(
       'k4',
       `adjustedMutualInformation plain: confidenceInterval { ${INTERVAL} }
-      same: ${formatIntervalField('seed: 0, resamples: 200, confidence: 0.95')} other: ${formatIntervalField('seed: 1')} wide: ${formatIntervalField('confidence: 0.9999')}`,
+      same: ${formatIntervalField('seed: 0, resamples: 200, confidence: 0.95')} other: ${formatIntervalField('seed: 1')} wide: ${formatIntervalField('confidence: 0.999999999999')}`,
     );
     const { estimate, standardError, low } = result.plain;
     expect(estimate).toBe(result.adjustedMutualInformation);
-    // The 97.5% quantile of Student's t with 11 degrees of freedom, for 12 documents.
-    expect((estimate - low) / standardError).toBeCloseTo(2.200985, 5);
+    // The 97.5% quantile of Student's t with 119 degrees of freedom, for 120 documents.
+    expect((estimate - low) / standardError).toBeCloseTo(1.9801, 5);
     expect(result.same).toEqual(result.plain);
     expect(result.other.standardError).not.toBe(standardError);
     expect(result.wide).toMatchObject({ standardError, high: 1 });
   });
 
   test.each([
-    ['AS_CLUSTER', 10],
-    ['AS_SINGLETONS', 10],
-    ['EXCLUDE', 7],
+    ['AS_CLUSTER', 100],
+    ['AS_SINGLETONS', 100],
+    ['EXCLUDE', 70],
   ])('an advantage uses the documents that both runs cover, with noise %s', async (noise, documentCount) => {
     const isCommon = (_, index) =>
-      getClusters('dense')[index] !== null && (noise !== 'EXCLUDE' || getClusters('dense')[index] !== '-1');
+      getRepeatedClusters('dense')[index] !== null &&
+      (noise !== 'EXCLUDE' || getRepeatedClusters('dense')[index] !== '-1');
     const [own, other] = ['k3-2', 'dense'].map((name) =>
-      computeNaiveScore(parseGroups(LABELS).filter(isCommon), getClusters(name).filter(isCommon), 'vMeasure', {
-        noise,
-        beta: 2,
-      }),
+      computeNaiveScore(
+        parseGroups(repeatGroups(LABELS, REPEAT_COUNT)).filter(isCommon),
+        getRepeatedClusters(name).filter(isCommon),
+        'vMeasure',
+        {
+          noise,
+          beta: 2,
+        },
+      ),
     );
     const result = await queryAdvantage(
       'k3-2',
@@ -288,7 +301,7 @@ describe('uncertainty', () => {
 
   test.each(['k3-2', 'k3-10'])('there is no advantage over the equal run %s', async (other) => {
     expect(await queryAdvantage('k3-2', `over: "${other}"`)).toEqual({
-      documentCount: 12,
+      documentCount: 120,
       pValue: 1,
       difference: { estimate: 0, standardError: 0, low: 0, high: 0 },
     });
@@ -298,15 +311,32 @@ describe('uncertainty', () => {
     expect(await queryAdvantage('k4', 'over: "nowhere"')).toBeNull();
   });
 
+  test.each([
+    [49, 2, false],
+    [50, 10, true],
+    [54, 11, false],
+    [99, 20, false],
+    [100, 50, true],
+  ])('%i documents in %i clusters have an interval and a p-value: %s', async (length, clusterCount, hasInterval) => {
+    const generateGroups = (groupCount) => Array.from({ length }, (_, index) => index % groupCount).join(' ');
+    const runs = { coarse: generateGroups(2), fine: generateGroups(clusterCount) };
+    const small = await createCorpusWithRuns(server, generateGroups(3), runs);
+    const { fine, coarse } = await small.query(`
+      fine: run(name: "fine") { compare { confidenceInterval { low } } }
+      coarse: run(name: "coarse") { advantage(over: "fine") { pValue } compare(against: "fine") { confidenceInterval { low } } }`);
+    const values = [fine.compare.confidenceInterval, coarse.compare.confidenceInterval, coarse.advantage];
+    expect(values.map((value) => value !== null)).toEqual([hasInterval, hasInterval, hasInterval]);
+  });
+
   test('the same difference is significant on many documents but not on few', async () => {
     const queryPValue = async (repeatCount) => {
-      const repeat = (groups) => Array(repeatCount).fill(groups).join(' ');
+      const repeat = (groups) => repeatGroups(groups, repeatCount);
       const runs = { good: repeat('0 0 0 0 1 1 1 1 1 0'), poor: repeat('1 0 0 0 0 0 0 1 1 1') };
       const repeatedCorpus = await createCorpusWithRuns(server, repeat('a a a a a b b b b b'), runs);
       return (await repeatedCorpus.query('run(name: "good") { advantage(over: "poor") { pValue } }')).run.advantage
         .pValue;
     };
-    expect(await queryPValue(2)).toBeGreaterThan(0.3);
+    expect(await queryPValue(5)).toBeGreaterThan(0.1);
     expect(await queryPValue(300)).toBeLessThan(0.001);
   });
 });

@@ -72,6 +72,59 @@ test('UNASSIGNED lists noise and documents without a group, but not those withou
   expect(await listPredictions('subset: UNASSIGNED, where: { containing: ["bank"] }')).toEqual([noise]);
 });
 
+test('includeNoise: false leaves the noise cluster out of UNASSIGNED', async () => {
+  expect((await listPredictions('subset: UNASSIGNED, includeNoise: false')).map(([key]) => key)).toEqual(['10']);
+});
+
+test('MISMATCHED lists the documents of rare labels last, across pages', async () => {
+  const repeatDocument = (length, text, label) => Array.from({ length }, () => ({ text, labels: { label } }));
+  await uploadDocuments(server, 'rare', [
+    ...repeatDocument(9, 'cat dog pet vet', 'pets'),
+    ...repeatDocument(10, 'stock bond', 'money'),
+    ...repeatDocument(1, 'stock', 'pets'),
+    ...repeatDocument(1, 'cat dog pet vet', 'rare'),
+    ...repeatDocument(1, 'stock bond', 'rare'),
+  ]);
+  const queryPage = async (args) =>
+    (
+      await queryGrouping(
+        'label',
+        `predictions(subset: MISMATCHED, ${args}) { pageInfo { endCursor } nodes { group { name } margin } }`,
+        'rare',
+      )
+    ).predictions;
+  const first = await queryPage('first: 2');
+  const nodes = [...first.nodes, ...(await queryPage(`after: "${first.pageInfo.endCursor}"`)).nodes];
+  expect(nodes.map(({ group }) => group.name)).toEqual(['pets', 'rare', 'rare']);
+  expect(nodes[1].margin).toBeGreaterThan(Math.max(nodes[0].margin, nodes[2].margin));
+});
+
+test('separability counts a mismatch, noise and unassigned documents as misses', async () => {
+  // Of the nine documents with a cluster, only the one that MISMATCHED lists is a miss.
+  const { separability, quality, likelihoodGain } = await queryGrouping('run', 'separability quality likelihoodGain');
+  expect(separability).toBe(8 / 12);
+  expect(quality).toEqual(closeTo(likelihoodGain * (8 / 12) ** 2));
+  expect(await queryGrouping('tags', 'separability quality')).toEqual({ separability: null, quality: null });
+});
+
+test('separability scores the 5,000 documents in scope whose indexes have the lowest hashes', async () => {
+  const length = 6000;
+  const hashes = Array.from({ length }, (_, index) => (index * 2654435761) % 2 ** 32);
+  const maxHash = hashes.toSorted((left, right) => left - right)[4999];
+  // Unassigned documents are misses: all those outside the sample, and the two at its ends.
+  const clusters = hashes.map((hash, index) => (hash >= maxHash || hash === 0 ? null : index % 2));
+  const texts = ['outside', ...hashes.map((_, index) => (index % 2 ? 'odd' : 'even'))];
+  await uploadDocuments(
+    server,
+    'sampled',
+    texts.map((text) => ({ text })),
+  );
+  await createRun('sampled', 'run', [0, ...clusters]);
+  expect(await queryGrouping('run', 'separability(where: { notContaining: ["outside"] })', 'sampled')).toEqual({
+    separability: 4998 / 5000,
+  });
+});
+
 test('representative documents are ordered by margin, with ties in corpus order', async () => {
   const { groups } = await queryGrouping('run', 'groups(orderBy: NAME) { nodes { representativeDocuments { key } } }');
   expect(groups.nodes.map((group) => group.representativeDocuments.map(({ key }) => key).join(' '))).toEqual([

@@ -97,7 +97,7 @@ function scoreWithoutReference(corpus: Corpus, run: Grouping, runs: Grouping[], 
         listRuns(corpus).flatMap(({ metrics }) => Object.keys(metrics ?? {}).map((key) => ({ name: key }))),
         name,
       );
-      return run.metrics?.[name] ?? null;
+      return run.isEdited ? null : (run.metrics?.[name] ?? null);
     },
     LIKELIHOOD_GAIN: () => createGroupingView(corpus, run).likelihoodGain({ where, unit: 'BITS' }),
     QUALITY: () => (isExcluded ? null : createGroupingView(corpus, run).quality({ where })),
@@ -190,7 +190,9 @@ export function createSettingViews(corpus: Corpus, args) {
   const getSharedParams = ({ params }: Grouping) =>
     params && Object.fromEntries(Object.entries(params).filter(([name]) => !args.ignoreParams?.includes(name)));
   const entriesBySetting = Map.groupBy(entries, ({ run }) =>
-    run.algorithm === null && run.params === null ? run : toCanonicalJson([run.algorithm, getSharedParams(run) ?? {}]),
+    run.isEdited || (run.algorithm === null && run.params === null)
+      ? run
+      : toCanonicalJson([run.algorithm, getSharedParams(run) ?? {}]),
   );
   const settings = [...entriesBySetting.values()].map((settingEntries) => {
     const runs = settingEntries.map(({ run }) => run);

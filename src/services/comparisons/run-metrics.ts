@@ -101,9 +101,14 @@ async function measureConsensus({ view, runs, scope }: RunScoreInput, isExcluded
   return runs.map((run) => scoreByRun.get(run) ?? null);
 }
 
-/** Throws NOT_FOUND if no run of the corpus has the metric `name`, since all runs would tie at null. */
+/**
+ * An edited run has no score, since its metrics describe other clusters. Throws NOT_FOUND if no run of the corpus has the
+ * metric `name`, since all runs would tie at null.
+ */
 function readLoggedMetric({ view, runs }: RunScoreInput, name: string): RunScores {
   const knownNames = new Set(listGroupings(view.snapshot, 'run').flatMap(({ run }) => Object.keys(run!.metrics ?? {})));
   if (runs.length > 0 && !knownNames.has(name)) throw createNotFoundError('logged metric', name, [...knownNames]);
-  return runs.map(({ run }) => (run!.metrics && Object.hasOwn(run!.metrics, name) ? run!.metrics[name] : null));
+  return runs.map(({ run }) =>
+    !run!.isEdited && run!.metrics && Object.hasOwn(run!.metrics, name) ? run!.metrics[name] : null,
+  );
 }

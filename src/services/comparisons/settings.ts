@@ -26,15 +26,16 @@ export interface Setting {
   readonly getStability: () => Promise<number | null>;
 }
 
-/** The top `args.first` settings by mean score. A run with neither algorithm nor params is a setting of its own. */
+/** The top `args.first` settings by mean score. A run that is edited, or has neither algorithm nor params, is its own setting. */
 export async function listSettings(view: CorpusView, args: SettingsArgs): Promise<Setting[]> {
   const scoredRuns = await scoreListedRuns(view, args);
   const { runs, scores, direction, scope, arePartial } = scoredRuns;
   const ignoredPaths = new Set(args.ignoreParams);
   const describeRun = (run: GroupingRecord, index: number) => {
-    const { algorithm, params: allParams } = run.run!;
+    const { algorithm, params: allParams, isEdited } = run.run!;
     const params = allParams && omitParams(allParams, ignoredPaths);
-    const key = algorithm === null && params === null ? run.number : toCanonicalJson([algorithm, params ?? {}]);
+    const key =
+      isEdited || (algorithm === null && params === null) ? run.number : toCanonicalJson([algorithm, params ?? {}]);
     return { run, index, score: scores[index], algorithm, params, key };
   };
   const entries = await Promise.all(
