@@ -20,6 +20,7 @@ export interface Grouping {
   kind: 'run' | 'labels';
   name: string;
   groups: Int32Array;
+  mode?: 'replace';
   algorithm?: string;
   params?: object;
   tags?: string[];

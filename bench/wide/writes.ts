@@ -1,7 +1,7 @@
 // Each mutation, and the reads that follow it or a restart. Here the repeat is a second write, or restart, of the kind.
 import { createRange } from '../support/measure.ts';
 import { waitUntilIdle } from '../support/processes.ts';
-import { importCorpus, toLiteral, runMutation } from '../support/server.ts';
+import { importCorpus, queryCorpus, toLiteral, runMutation, storeGroupings } from '../support/server.ts';
 import { type Case, buildCorpusQuery, NAME, generateRun, PERCENT, storeNewGrouping, type Fixture } from './fixture.ts';
 
 interface Write {
@@ -54,9 +54,12 @@ export function createWriteCases(fixture: Fixture): Case[] {
       return () => server.start();
     },
   };
-  const edits = [...createDocumentWrites(fixture), ...createLabelWrites(fixture), ...createRunWrites(fixture)].map(
-    toCase,
-  );
+  const edits = [
+    ...createDocumentWrites(fixture),
+    ...createLabelWrites(fixture),
+    ...createRunWrites(fixture),
+    ...createCurationWrites(fixture),
+  ].map(toCase);
   return [
     ...createCorpusWrites(fixture).map(toCase),
     ...[restart, ...edits].flatMap((each) => [each, ...createReadsAfter(each)]),
@@ -187,5 +190,30 @@ function createRunWrites(fixture: Fixture): Write[] {
     createNamedWrite('deleteRun', `deleteRun(corpus: "${NAME}", name: $uniqueName)`, (uniqueName) =>
       storeNewGrouping(fixture, 'run', uniqueName),
     ),
+  ];
+}
+
+function createCurationWrites(fixture: Fixture): Write[] {
+  const { server } = fixture;
+  const [inCorpus, run] = [`corpus: "${NAME}"`, toLiteral(fixture.run)];
+  const storeRun = (name: string): Promise<void> => storeNewGrouping(fixture, 'run', name);
+  return [
+    createNamedWrite('copyGrouping', `copyGrouping(${inCorpus}, grouping: ${run}, name: $uniqueName) { id }`),
+    createNamedWrite('copyTitles', `copyTitles(${inCorpus}, from: ${run}, to: $uniqueName) { id }`, storeRun),
+    createNamedWrite(
+      'mergeGroups',
+      `mergeGroups(${inCorpus}, grouping: $uniqueName, groups: ["1"], into: "0") { id }`,
+      storeRun,
+    ),
+    {
+      name: 'revertGrouping of a refit',
+      declared: '$revision: Int!',
+      field: `revertGrouping(${inCorpus}, grouping: ${run}, revision: $revision) { id }`,
+      async variables() {
+        const variables = await queryCorpus<{ revision: number }>(server, NAME, 'revision');
+        await storeGroupings(server, NAME, [{ ...(await generateRun(fixture)), name: fixture.run, mode: 'replace' }]);
+        return variables;
+      },
+    },
   ];
 }

@@ -113,7 +113,7 @@ test('a scheme that is made from a run becomes the default only on request', asy
   await corpus.write('createRun', { name: 'run', clusters: [0, 0, 1] });
   await corpus.write('labelDocuments', {
     scheme: 'picked',
-    where: { inGroups: [{ grouping: 'run', groups: [0] }] },
+    where: { inGroups: [{ grouping: 'run', groups: ['0'] }] },
     label: 'x',
   });
   await corpus.write('deleteLabelScheme', { name: 'label' });
