@@ -55,6 +55,16 @@ export function readDocuments<Column extends DocumentColumn>(
   return scanDocuments(context, new Map(columns.map((column) => [column, raw(column)])), within);
 }
 
+/** Like `readDocuments` for the first `maxLength` code points of each text. */
+export function readTextPrefixes(
+  context: ReadContext,
+  maxLength: number,
+  within: PositionList,
+): AsyncGenerator<Pick<DocumentRecord, 'position' | 'text'>[]> {
+  const expression = sql`CASE WHEN octet_length(text) <= ${maxLength}::int THEN text ELSE substr(text, 1, ${maxLength}::int) END`;
+  return scanDocuments(context, new Map([['text', expression]]), within);
+}
+
 /** Like `readDocuments` for the metadata of all documents, reduced to `field`. A missing field reads as null. */
 export function readMetadataField(
   context: ReadContext,

@@ -36,17 +36,17 @@ export class Analyzer {
   /** The memory that this analyzer retains. It is constant, because buffers are shared by all analyzers. */
   readonly byteSize: number;
   readonly settings: AnalyzerSettings;
+  readonly stripsText: boolean;
   readonly #tokenizer: Tokenizer;
   readonly #filter: TokenFilter | undefined;
   readonly #patterns: readonly StripPattern[];
-  readonly #stripsText: boolean;
 
   constructor(settings: AnalyzerSettings) {
     const { stopWords, stopWordLanguages, stemmer, maxNgram, dictionary } = settings;
     this.settings = settings;
     this.#tokenizer = new Tokenizer(settings);
     this.#patterns = compilePatterns(settings.stripPatterns);
-    this.#stripsText = settings.stripHtml || settings.stripUrls || this.#patterns.length > 0;
+    this.stripsText = settings.stripHtml || settings.stripUrls || this.#patterns.length > 0;
     const entries = [...stopWords, ...loadStopLists(stopWordLanguages)];
     if (entries.length > 0 || stemmer !== null || maxNgram > 1) {
       this.#filter = new TokenFilter(normalizeStopWords(entries, this.#tokenizer.normalization), stemmer);
@@ -93,7 +93,7 @@ export class Analyzer {
   }
 
   *analyzeInSteps(text: string): Steps<string[]> {
-    const reader = this.#createReader(this.#stripsText ? (yield* this.stripInSteps(text)).text : text);
+    const reader = this.#createReader(this.stripsText ? (yield* this.stripInSteps(text)).text : text);
     const termsBySize = Array.from({ length: this.settings.maxNgram }, (): string[] => []);
     while (!reader.isDone) {
       const { units, ranges } = reader.readChunk();
@@ -115,7 +115,7 @@ export class Analyzer {
    * of a document: one that removes the first line would remove every query.
    */
   analyzeQuery(query: string): QueryText {
-    const { text, offsets }: StrippedText = this.#stripsText
+    const { text, offsets }: StrippedText = this.stripsText
       ? runToCompletion(this.stripInSteps(query, []))
       : { text: query };
     const reader = this.createWordReader(text);
@@ -139,7 +139,7 @@ export class Analyzer {
 
   /** `vocabulary` must not be truncated between steps. */
   *vectorizeInSteps(text: string, vocabulary: StringTable): Steps<TermVector> {
-    const reader = this.#createReader(this.#stripsText ? (yield* this.stripInSteps(text)).text : text);
+    const reader = this.#createReader(this.stripsText ? (yield* this.stripInSteps(text)).text : text);
     const counter = idleCounter ?? new TermCounter();
     idleCounter = undefined;
     while (!reader.isDone) {
@@ -161,9 +161,7 @@ export class Analyzer {
 
   /** Visits the matches of `phrases` among the words of `text`, with their ranges in `text`. */
   *findPhrasesInSteps(text: string, phrases: PhraseSet, visit: MatchVisitor): Steps<void> {
-    const { text: stripped, offsets } = this.#stripsText
-      ? yield* this.stripInSteps(text)
-      : { text, offsets: undefined };
+    const { text: stripped, offsets } = this.stripsText ? yield* this.stripInSteps(text) : { text, offsets: undefined };
     const visitInSource: MatchVisitor = (phraseIndex, getRange) =>
       visit(phraseIndex, () => toSourceRange(offsets, getRange()));
     yield* phrases.findInSteps(this.createWordReader(stripped), offsets ? visitInSource : visit);

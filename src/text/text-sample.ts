@@ -1,4 +1,4 @@
-import { copyString, ensureCapacity } from '../collections/code-units.ts';
+import { ensureCapacity } from '../collections/code-units.ts';
 import { StringTable } from '../collections/string-table.ts';
 import type { Steps } from '../common/steps.ts';
 import type { Analyzer } from './analyzer.ts';
@@ -29,21 +29,25 @@ export class TextSample {
   readonly analyzer: Analyzer;
   readonly #words: StringTable = new StringTable();
   readonly #normalizedTexts: string[] = [];
-  #records: Int32Array = new Int32Array(0);
+  #records: Int32Array;
   #wordCount: number = 0;
   /** By word id, the index of its last occurrence plus 1. */
   #lastOccurrences: Int32Array = new Int32Array(0);
 
-  constructor(analyzer: Analyzer) {
+  private constructor(analyzer: Analyzer, wordCapacity: number) {
     this.analyzer = analyzer;
+    this.#records = new Int32Array(RECORD_LENGTH * wordCapacity);
   }
 
-  /** Adds the first chunk of each text, which has at least 4,096 code units of a long one. */
-  *addTextsInSteps(texts: readonly string[]): Steps<void> {
+  /** Analyzes the first chunk of each text, which has at least 4,096 code units of a long one. */
+  static *createInSteps(analyzer: Analyzer, texts: readonly string[]): Steps<TextSample> {
+    const estimatedWordCount = texts.reduce((sum, { length }) => sum + Math.min(length, 4096), 0) >> 2;
+    const sample = new TextSample(analyzer, estimatedWordCount);
     for (const text of texts) {
-      this.#addFirstChunk((yield* this.analyzer.stripInSteps(text)).text);
+      sample.#addFirstChunk(analyzer.stripsText ? (yield* analyzer.stripInSteps(text)).text : text);
       yield;
     }
+    return sample;
   }
 
   findWord(word: string): Occurrences {
@@ -96,8 +100,7 @@ export class TextSample {
     const reader = this.analyzer.createWordReader(strippedText);
     const { units, ranges, tokenRanges } = reader.readChunk();
     const { bounds, count } = ranges;
-    const normalized = this.analyzer.normalizeText(reader.chunk.text);
-    const textIndex = this.#normalizedTexts.push(reader.isDone ? normalized : copyString(normalized)) - 1;
+    const textIndex = this.#normalizedTexts.push(this.analyzer.normalizeText(reader.chunk.text)) - 1;
     const records = (this.#records = ensureCapacity(this.#records, RECORD_LENGTH * (this.#wordCount + count)));
     const lastOccurrences = (this.#lastOccurrences = ensureCapacity(this.#lastOccurrences, this.#words.size + count));
     for (let index = 0; index < count; index++) {

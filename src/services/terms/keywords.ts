@@ -1,8 +1,8 @@
 // Describes a group by its top terms, extended to phrases in a sample of its texts.
 import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
-import { samplePositions, type PositionList } from '../../collections/position-list.ts';
-import { readDocuments } from '../../store/documents.ts';
+import { mergePositions, samplePositions, type PositionList } from '../../collections/position-list.ts';
+import { readTextPrefixes } from '../../store/documents.ts';
 import { getPostingCount } from '../../store/scan-batches.ts';
 import { extractKeywordsInSteps, type Keyword } from '../../text/keywords.ts';
 import { getDefaultStopWordLanguages } from '../../text/stop-words.ts';
@@ -10,6 +10,7 @@ import { TextSample } from '../../text/text-sample.ts';
 import { resolveFilter, type DocumentFilter } from '../documents/document-filter.ts';
 import { getGroupPositions } from '../groupings/group-documents.ts';
 import type { Group } from '../groupings/group.ts';
+import { createBatchLoader } from '../runtime/batch-loader.ts';
 import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { defineDerivedValue, defineMutableValue, DOCUMENT_INPUTS, NO_INPUTS } from '../runtime/derived-value.ts';
 import { runSteps } from '../runtime/run-steps.ts';
@@ -36,13 +37,17 @@ interface KeywordSpec {
 }
 
 /** A sample has about this many postings, within the bounds on its documents. */
-const SAMPLE_POSTINGS = 5000;
+const SAMPLE_POSTINGS = 4000;
 const MIN_SAMPLE_SIZE = 20;
 const MAX_SAMPLE_SIZE = 300;
 /** A keyword covers up to four of the top terms, and their other forms. */
 const TERMS_PER_KEYWORD = 6;
-/** The database reads some samples while the main thread analyzes another. */
-const MAX_CONCURRENT_SAMPLES = 4;
+/** In code points, the part of a sampled text that is read. More is read if the analyzer will strip some of it. */
+const PREFIX_LENGTH = 3000;
+const UNSTRIPPED_PREFIX_LENGTH = 65_536;
+/** The database reads the samples of one batch while the main thread analyzes those of another. */
+const GROUPS_PER_BATCH = 8;
+const MAX_CONCURRENT_BATCHES = 2;
 
 const loadStopWords = defineMutableValue<readonly string[], ReadonlySet<string>>({
   name: 'stop-words',
@@ -58,16 +63,37 @@ const keywordLists = defineDerivedValue<KeywordSpec, Keyword[]>({
     `${corpus.indexRevision}/${hash('sha256', JSON.stringify(spec) + positions.join(), 'base64url')}`,
   getInputs: () => DOCUMENT_INPUTS,
   getByteSize: ({ length }) => 200 * length,
-  compute: async (shared, { terms, positions, stopWordLanguages, maxCount }) => {
-    const sample = new TextSample(loadAnalyzer(shared));
-    for await (const documents of readDocuments(shared.store, ['text'], positions))
-      await runSteps(shared.signal, sample.addTextsInSteps(documents.map(({ text }) => text)));
-    const stopWords = loadStopWords(shared, stopWordLanguages);
-    return runSteps(shared.signal, extractKeywordsInSteps(sample, terms, stopWords, maxCount));
+  async *computeBatch(shared, batch) {
+    const analyzer = loadAnalyzer(shared);
+    const prefixLength = analyzer.stripsText ? UNSTRIPPED_PREFIX_LENGTH : PREFIX_LENGTH;
+    const texts = new Map<number, string>();
+    for await (const documents of readTextPrefixes(
+      shared.store,
+      prefixLength,
+      mergePositions(batch.map(({ positions }) => positions)),
+    ))
+      for (const { position, text } of documents) texts.set(position, text);
+    for (const [index, { terms, positions, stopWordLanguages, maxCount }] of batch.entries()) {
+      const sample = await runSteps(
+        shared.signal,
+        TextSample.createInSteps(
+          analyzer,
+          Array.from(positions, (position) => texts.get(position)!),
+        ),
+      );
+      const stopWords = loadStopWords(shared, stopWordLanguages);
+      yield [index, await runSteps(shared.signal, extractKeywordsInSteps(sample, terms, stopWords, maxCount))];
+    }
   },
 });
 
-const getLimiter = memoizePerRequest(() => pLimit(MAX_CONCURRENT_SAMPLES));
+const getLoader = memoizePerRequest((view) => {
+  const limiter = pLimit(MAX_CONCURRENT_BATCHES);
+  return createBatchLoader((specs: readonly KeywordSpec[]) => limiter(() => keywordLists.getMany(view, specs)), {
+    maxBatchSize: GROUPS_PER_BATCH,
+    cache: false,
+  });
+});
 
 /** Memoized by the identity of `filter`, so that all groups of one field share the result. */
 const addStopWordLanguages = memoizePerRequest((view, filter: TermFilter | null | undefined) => ({
@@ -91,7 +117,7 @@ export async function listKeywords(group: Group, { first, where, filter }: Keywo
   if (items.length === 0) return [];
   const terms = items.map(({ term }) => getTermText(scope.vocabulary, term.ref));
   const spec = { terms, positions, stopWordLanguages: termFilter.excludeStopWordLanguages, maxCount: first };
-  const keywords = keywordLists.find(view, spec) ?? (await getLimiter(view)(() => keywordLists.get(view, spec)));
+  const keywords = await getLoader(view).load(spec);
   return Promise.all(
     keywords.map(async ({ term, text }) => text ?? getSurfaceForm(view, findTerm(scope.vocabulary, term))),
   );
