@@ -27,7 +27,10 @@ export class ServerError extends UserError {
 }
 
 /** Returns the URL path of a corpus, or of one of its streaming routes. */
-export function getCorpusPath(corpus: string, route?: 'documents' | 'groupings' | 'titles' | 'export'): string {
+export function getCorpusPath(
+  corpus: string,
+  route?: 'documents' | 'groupings' | 'titles' | 'export' | 'keys',
+): string {
   if (corpus === '') throw createBadInputError('Expected a corpus name, but got an empty string.');
   return `/corpora/${encodeURIComponent(corpus)}${route ? `/${route}` : ''}`;
 }

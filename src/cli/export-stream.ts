@@ -9,16 +9,17 @@ export interface ExportHeader {
   groupings: { kind: 'run' | 'labels'; name: string; titles: [group: string, title: string][] }[];
 }
 
-/** Yields the lines of a corpus's export in batches. Throws if the stream ends without the `documentCount` trailer. */
+/** Yields the lines of a corpus's export or keys in batches. Throws if they lack the `documentCount` trailer. */
 export async function* readExportLines(
   client: Client,
   corpus: string,
   query: Record<string, string> = {},
+  route: 'export' | 'keys' = 'export',
 ): AsyncGenerator<string[]> {
   const decoder = new TextDecoder();
   let lastLine = '';
   let partialLine = '';
-  for await (const bytes of client.download(`${getCorpusPath(corpus, 'export')}?${stringify(query)}`)) {
+  for await (const bytes of client.download(`${getCorpusPath(corpus, route)}?${stringify(query)}`)) {
     const lines = decoder.decode(bytes, { stream: true }).split('\n');
     lines[0] = partialLine + lines[0];
     partialLine = lines.pop()!;

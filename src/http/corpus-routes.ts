@@ -8,6 +8,7 @@ import { createReadOnlyError } from '../graphql/apollo.ts';
 import { parseFilter } from '../graphql/parse-filter.ts';
 import { exportCorpus, type ExportedDocument } from '../services/corpus-export.ts';
 import { resolveFilter } from '../services/documents/document-filter.ts';
+import { scanDocumentKeys } from '../services/documents/key-scans.ts';
 import type { RequestContext } from '../services/runtime/request-context.ts';
 import type { Runtime } from '../services/runtime/runtime.ts';
 import { restoreCorpus } from '../services/writes/corpus-restore.ts';
@@ -51,6 +52,13 @@ export function createCorpusRoutes(runtime: Runtime, settings: Settings): expres
       );
       response.json(await storeBody(context, request, lines));
     };
+  const createDownloadHandler =
+    (listRecords: (context: RequestContext, request: CorpusRequest) => Promise<AsyncIterable<object>>) =>
+    async (request: CorpusRequest, response: Response): Promise<void> => {
+      authenticateRequest(request, settings);
+      using context = openRequestContext(runtime, response);
+      await sendJsonLines(context, response, await listRecords(context, request));
+    };
 
   return express
     .Router()
@@ -58,11 +66,8 @@ export function createCorpusRoutes(runtime: Runtime, settings: Settings): expres
     .post('/corpora/:name/groupings', createUploadHandler(postGroupings))
     .post('/corpora/:name/titles', createUploadHandler(postTitles))
     .put('/corpora/:name', createUploadHandler(putCorpus))
-    .get('/corpora/:name/export', async (request, response) => {
-      authenticateRequest(request, settings);
-      using context = openRequestContext(runtime, response);
-      await getExport(context, request, response);
-    });
+    .get('/corpora/:name/export', createDownloadHandler(getExport))
+    .get('/corpora/:name/keys', createDownloadHandler(getKeys));
 }
 
 async function postDocuments(context: RequestContext, request: CorpusRequest, lines: LineBatches): Promise<object> {
@@ -88,13 +93,7 @@ async function postGroupings(context: RequestContext, request: CorpusRequest, li
   if (!header) throw createBadInputError('Expected a first line that lists the groupings, but the body is empty.');
   const { groupings } = parseLine(groupingsLineSchema, header);
   const chunks = readAssignmentChunks(body, groupings);
-  const { summaries, baseRevision } = await writeGroupings(
-    context,
-    request.params.name,
-    groupings,
-    chunks,
-    options,
-  );
+  const { summaries, baseRevision } = await writeGroupings(context, request.params.name, groupings, chunks, options);
   return { base: describeBase(options, baseRevision), groupings: summaries };
 }
 
@@ -150,17 +149,35 @@ async function putCorpus(context: RequestContext, request: CorpusRequest, lines:
   return { name: corpus.name, documentCount: corpus.documentCount, groupingCount: snapshot.groupings.length };
 }
 
-async function getExport(context: RequestContext, request: CorpusRequest, response: Response): Promise<void> {
+async function getExport(context: RequestContext, request: CorpusRequest): Promise<AsyncIterable<object>> {
   const parameters = readQueryParameters(request, ['where', 'tokens']);
   const where = parseFilter(parameters.where);
   const includeTokens = parseBooleanParameter('tokens', parameters.tokens);
   let view = await context.requireCorpus(request.params.name);
   // Only a filter reads the stored terms.
   if (where) view = (await upgradeIndex(context, view)) ?? (await context.requireCorpus(request.params.name));
-  const filter = await resolveFilter(view, where);
+  return exportCorpus(view, await resolveFilter(view, where), includeTokens);
+}
+
+/** Each line is a list of `{key, text}` in corpus order, and the last is the trailer of an export. */
+async function getKeys(context: RequestContext, request: CorpusRequest): Promise<AsyncIterable<object>> {
+  const includeText = parseBooleanParameter('text', readQueryParameters(request, ['text']).text);
+  const view = await context.requireCorpus(request.params.name);
+  async function* generateRecords(): AsyncGenerator<object> {
+    for await (const batch of scanDocumentKeys(view, includeText)) yield batch.map(({ key, text }) => ({ key, text }));
+    yield { documentCount: view.corpus.documentCount };
+  }
+  return generateRecords();
+}
+
+async function sendJsonLines(
+  context: RequestContext,
+  response: Response,
+  records: AsyncIterable<object>,
+): Promise<void> {
   response.type('application/x-ndjson').setTimeout(context.limits.stalledMs);
   let chunk = '';
-  for await (const record of exportCorpus(view, filter, includeTokens)) {
+  for await (const record of records) {
     chunk += `${stringifyJsonLosslessly(record)}\n`;
     if (chunk.length < RESPONSE_CHUNK_LENGTH) continue;
     if (!response.write(chunk)) {
@@ -190,4 +207,3 @@ async function splitHeader(
 function addSource<Document extends object>(document: Document, { line, byteLength }: Line): Document {
   return Object.assign(document, { line, byteLength });
 }
-
