@@ -1,21 +1,9 @@
 // Bundles GraphiQL into generated/graphiql, so that the server needs neither a CDN nor React as a dependency.
 import { build } from 'esbuild';
-import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { globSync, rmSync, writeFileSync } from 'node:fs';
+import { collectLicences } from './licences.ts';
 
 const OUTPUT_DIRECTORY = 'generated/graphiql';
-
-/** Concatenates the licences of the packages that have code in the bundle. */
-function collectLicences(bundledFiles: string[]): string {
-  const directories = bundledFiles.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-  return [...new Set(directories)]
-    .sort()
-    .map((directory) => {
-      const { name, version, license } = JSON.parse(readFileSync(`${directory}/package.json`, 'utf8'));
-      const texts = globSync(`${directory}/{LICEN[CS]E,licen[cs]e}*`).map((file) => readFileSync(file, 'utf8'));
-      return [`# ${name} ${version} (${license})`, ...texts].join('\n\n');
-    })
-    .join('\n\n');
-}
 
 rmSync(OUTPUT_DIRECTORY, { recursive: true, force: true });
 const { metafile } = await build({
