@@ -33,6 +33,15 @@ test('a refit moves each title to the cluster that continues it, and names what 
   expect(await corpus.readTitles('run')).toEqual({ 0: 'Zero', 1: 'One', 2: 'Two' });
 });
 
+test('a title never moves between a cluster and noise, which keeps its own only with the same documents', async () => {
+  const corpus = await createTitledRun();
+  await corpus.write('setTitles', { grouping: 'run', groups: [-1], titles: ['Outliers'] });
+  await corpus.write('createRun', { name: 'run', clusters: [0, 0, 0, 1, 1, 2, 2, 9], noise: 9, replace: true });
+  expect(await corpus.readTitles('run')).toEqual({ 0: 'Zero', 1: 'One', 2: 'Two', 9: 'Outliers' });
+  await corpus.write('createRun', { name: 'run', clusters: [0, 0, 0, 1, 1, -1, -1, 9], replace: true });
+  expect(await corpus.readTitles('run')).toEqual({ 0: 'Zero', 1: 'One' });
+});
+
 test('copyTitles fills only empty titles', async () => {
   const corpus = await createTitledRun();
   await corpus.write('createRun', { name: 'refit', clusters: [1, 1, 1, 2, 2, 0, 0, 3] });

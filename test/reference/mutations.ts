@@ -175,9 +175,9 @@ function createRun(state: State, corpus: Corpus, args) {
   Object.assign(run, { noise, isEdited: false, isReplaced: run.versions.length > 0 });
   const getMemberKey = (grouping, group) => String(listSerials(listMembers(corpus.documents, grouping, group)));
   run.titles = countByGroup(documents, run).map(({ name: group }) => {
-    const sameGroup = replaced.titles.find((old) => getMemberKey(replaced, old.name) === getMemberKey(run, group));
-    const oldName = sameGroup?.name ?? (group === noise ? undefined : findByDocuments(corpus, run, group, replaced));
-    return { name: group, title: getTitle(replaced, oldName) };
+    const isSameNoise = getMemberKey(replaced, replaced.noise) === getMemberKey(run, group);
+    const oldName = group === noise ? isSameNoise && replaced.noise : findByDocuments(corpus, run, group, replaced);
+    return { name: group, title: oldName ? getTitle(replaced, oldName) : null };
   });
   for (const document of corpus.documents) delete document.groups[replaced.serial];
   assignDefined(run, { algorithm, params, metrics, notes, tags: (tags === undefined ? run.tags : tags) ?? [] });

@@ -77,7 +77,7 @@ export async function compareWithReplaced(
   }
 }
 
-/** Noise has no counterpart, so a title moves from or to noise only if the documents are exactly the same. */
+/** Noise has no counterpart, and keeps its title only if it has exactly the same documents. */
 async function moveTitles(
   signal: AbortSignal,
   refit: GroupingChangeSet,
@@ -87,19 +87,15 @@ async function moveTitles(
   const { record, codebook } = refit.previous!;
   const { names, sizes, titles } = codebook;
   const table = await runSteps(signal, sumCellsInSteps(overlaps, names.length, newSizes.length));
-  const counterparts = new GroupOverlap(
-    table,
-    { sizes, noise: names.indexOf(record.run!.noise ?? '') },
-    { sizes: newSizes, noise: refit.codebook.names.indexOf(refit.record.run!.noise ?? '') },
-  ).matchByDocuments();
+  const noise = names.indexOf(record.run!.noise ?? '');
+  const newNoise = refit.codebook.names.indexOf(refit.record.run!.noise ?? '');
+  const newCodes = new GroupOverlap(table, { sizes, noise }, { sizes: newSizes, noise: newNoise }).matchByDocuments();
+  if (noise > 0 && getCount(table, noise, newNoise) === Math.max(sizes[noise], newSizes[newNoise]))
+    newCodes[noise] = newNoise;
   const droppedTitles = [];
   for (const [code, title] of titles) {
-    const firstColumn = table.columns[table.offsets[code]];
-    const hasSameDocuments =
-      getCount(table, code, firstColumn) === sizes[code] && newSizes[firstColumn] === sizes[code];
-    const newCode = hasSameDocuments ? firstColumn : counterparts[code];
-    if (newCode === NO_COUNTERPART) droppedTitles.push({ group: names[code], title });
-    else refit.setTitle(newCode, title);
+    if (newCodes[code] === NO_COUNTERPART) droppedTitles.push({ group: names[code], title });
+    else refit.setTitle(newCodes[code], title);
   }
   return droppedTitles.sort((a, b) => compareNames(a.group, b.group));
 }
