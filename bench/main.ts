@@ -5,6 +5,7 @@ import { describeCorpus, readDocuments, selectSingleLabelDocuments, writeCorpus 
 import { printMachine, printParagraph } from './support/markdown.ts';
 import { FILE_HELP, parsePositiveInteger, scaleOption } from './support/options.ts';
 import { openServer } from './support/server.ts';
+import { createEditJobs } from './targets/edits.ts';
 import { createResourceUsageJobs } from './targets/resource-usage.ts';
 import { createAllGroupTermJobs, createClusterTermJobs, createGroupTermJobs } from './targets/group-terms.ts';
 import { type Job, type Result, runJob } from './targets/job.ts';
@@ -40,6 +41,7 @@ const JOBS: Record<string, (fixture: Fixture) => AsyncIterable<Job>> = {
   'first-leaderboard': createFirstLeaderboardJobs,
   similarity: createSimilarityJobs,
   duplicates: createDuplicateJobs,
+  edits: createEditJobs,
   resources: createResourceUsageJobs,
   baseline: createBaselineJobs,
   sparse: createSparseTableJobs,

@@ -4,15 +4,16 @@ import { findLowerBound, getRowColumns, getRowCounts, type Cells, type SparseTab
 
 const CELLS_PER_STEP = 1 << 17;
 const CELLS_PER_CACHE_BLOCK = 1 << 14;
+/** A row that is sparser than this is sorted by comparisons instead of through a bitmap of its columns. */
+const MAX_BITMAP_WORDS_PER_CELL = 32;
 
-/** Returns the sum of `parts`, in time linear in their cells and in `rowCount + columnCount`. */
+/** Returns the sum of `parts`, in about linear time in their cells and in `rowCount + columnCount`. */
 export function sumCells(parts: readonly Cells[], rowCount: number, columnCount: number): SparseTable {
   return runToCompletion(sumCellsInSteps(parts, rowCount, columnCount));
 }
 
 export function* sumCellsInSteps(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
-  const byColumn = yield* sortByColumn(parts, rowCount, columnCount);
-  return yield* mergeDuplicates(yield* transposeUnsorted(byColumn));
+  return yield* sortAndMergeRows(yield* groupByRow(parts, rowCount, columnCount));
 }
 
 /** Returns the sum of two tables with equal dimensions. */
@@ -53,7 +54,7 @@ export function transposeTable(table: SparseTable): SparseTable {
 /** Fills the result one range of its rows at a time, so that the writes stay within the CPU cache. */
 export function* transposeInSteps(table: SparseTable): Steps<SparseTable> {
   const { rowCount, offsets, columns, counts } = table;
-  const transposed = yield* allocateTranspose([columns], rowCount, table.columnCount);
+  const transposed = yield* allocateTable([columns], table.columnCount, rowCount);
   const { columns: targetColumns, counts: targetCounts } = transposed;
   const [nextSource, nextTarget] = [offsets.slice(), transposed.offsets.slice()];
   const copyColumns = (_: number, endColumn: number): void => {
@@ -72,18 +73,6 @@ export function* transposeInSteps(table: SparseTable): Steps<SparseTable> {
   return transposed;
 }
 
-/** Returns a table that shares the arrays of `cells`, or undefined unless they are nonzero, distinct and sorted. */
-export function* wrapSortedCells(cells: Cells, rowCount: number, columnCount: number): Steps<SparseTable | undefined> {
-  const { rows, columns, counts } = cells;
-  for (let start = 0; start < rows.length; start += CELLS_PER_STEP) {
-    if (start > 0) yield;
-    if (!isSortedRange(cells, start, Math.min(rows.length, start + CELLS_PER_STEP))) return undefined;
-  }
-  const offsets = new Int32Array(rowCount + 1);
-  for (let row = 1; row <= rowCount; row++) offsets[row] = findLowerBound(rows, row, offsets[row - 1]);
-  return { rowCount, columnCount, offsets, columns, counts };
-}
-
 /** A step does not split a row, so it may exceed `cellsPerStep` by one row's cells. */
 export function* forEachRowRange(
   { rowCount, offsets }: SparseTable,
@@ -97,87 +86,100 @@ export function* forEachRowRange(
   }
 }
 
-/** Returns the transpose of a table whose cells have the given column indexes, with only its offsets filled. */
-function* allocateTranspose(parts: readonly Int32Array[], rowCount: number, columnCount: number): Steps<SparseTable> {
-  const offsets = new Int32Array(columnCount + 1);
-  for (const columns of parts) {
+/** Returns a table whose cells have the row indexes in `parts`, with only its offsets filled. */
+function* allocateTable(parts: readonly Int32Array[], rowCount: number, columnCount: number): Steps<SparseTable> {
+  const offsets = new Int32Array(rowCount + 1);
+  for (const rows of parts) {
     if (parts.length > 1) yield;
-    yield* forEachRange(columns.length, CELLS_PER_STEP, (start, end) => {
-      for (let index = start; index < end; index++) offsets[columns[index] + 1]++;
-    });
+    yield* forEachRange(rows.length, CELLS_PER_STEP, (start, end) => countRowCells(rows, start, end, offsets));
   }
-  for (let column = 0; column < columnCount; column++) offsets[column + 1] += offsets[column];
-  const [columns, counts] = [new Int32Array(offsets[columnCount]), new Float64Array(offsets[columnCount])];
-  return { rowCount: columnCount, columnCount: rowCount, offsets, columns, counts };
+  for (let row = 0; row < rowCount; row++) offsets[row + 1] += offsets[row];
+  const [columns, counts] = [new Int32Array(offsets[rowCount]), new Float64Array(offsets[rowCount])];
+  return { rowCount, columnCount, offsets, columns, counts };
 }
 
-/** A counting sort. The result is the transposed table, but its rows are unsorted and may contain duplicates. */
-function* sortByColumn(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
-  const sorted = yield* allocateTranspose(
-    parts.map(({ columns }) => columns),
+function countRowCells(rows: Int32Array, start: number, end: number, offsets: Int32Array): void {
+  for (let index = start; index < end; index++) offsets[rows[index] + 1]++;
+}
+
+/** A counting sort. The cells of each row of the result are unsorted, and may repeat. */
+function* groupByRow(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
+  const table = yield* allocateTable(
+    parts.map(({ rows }) => rows),
     rowCount,
     columnCount,
   );
-  const { columns: targetColumns, counts: targetCounts } = sorted;
-  const next = sorted.offsets.slice();
-  for (const { rows, columns, counts } of parts) {
+  const next = table.offsets.slice();
+  for (const part of parts) {
     if (parts.length > 1) yield;
-    yield* forEachRange(columns.length, CELLS_PER_STEP, (start, end) => {
-      for (let index = start; index < end; index++) {
-        const target = next[columns[index]]++;
-        targetColumns[target] = rows[index];
-        targetCounts[target] = counts[index];
-      }
-    });
+    yield* forEachRange(part.rows.length, CELLS_PER_STEP, (start, end) => scatterCells(part, start, end, table, next));
   }
-  return sorted;
+  return table;
 }
 
-/** Unlike `transposeInSteps`, it accepts rows whose cells are in any order. */
-function* transposeUnsorted(table: SparseTable): Steps<SparseTable> {
-  const { offsets, columns, counts } = table;
-  const transposed = yield* allocateTranspose([columns], table.rowCount, table.columnCount);
-  const { columns: targetColumns, counts: targetCounts } = transposed;
-  const next = transposed.offsets.slice();
-  yield* forEachRowRange(table, (start, end) => {
-    for (let row = start; row < end; row++) {
-      for (let index = offsets[row], rowEnd = offsets[row + 1]; index < rowEnd; index++) {
-        const target = next[columns[index]]++;
-        targetColumns[target] = row;
-        targetCounts[target] = counts[index];
-      }
-    }
-  });
-  return transposed;
-}
-
-/** Sums adjacent cells with the same column and removes zeros. It overwrites the cells of `table`. */
-function* mergeDuplicates(table: SparseTable): Steps<SparseTable> {
-  const { offsets, columns, counts } = table;
-  const mergedOffsets = new Int32Array(offsets.length);
-  yield* forEachRowRange(table, (start, end) => {
-    for (let row = start, target = mergedOffsets[start]; row < end; row++) {
-      for (let index = offsets[row], rowEnd = offsets[row + 1]; index < rowEnd;) {
-        const column = columns[index];
-        let count = 0;
-        while (index < rowEnd && columns[index] === column) count += counts[index++];
-        if (count === 0) continue;
-        columns[target] = column;
-        counts[target++] = count;
-      }
-      mergedOffsets[row + 1] = target;
-    }
-  });
-  return truncateCells({ ...table, offsets: mergedOffsets });
-}
-
-/** Whether each cell in `[start, end)` is nonzero and follows the previous cell in row-major order. */
-function isSortedRange({ rows, columns, counts }: Cells, start: number, end: number): boolean {
+/** `next` is the index in `table` of each row's next cell. */
+function scatterCells(cells: Cells, start: number, end: number, table: SparseTable, next: Int32Array): void {
+  const { rows, columns, counts } = cells;
+  const { columns: targetColumns, counts: targetCounts } = table;
   for (let index = start; index < end; index++) {
-    if (counts[index] === 0) return false;
-    if (index > 0 && (rows[index] - rows[index - 1] || columns[index] - columns[index - 1]) <= 0) return false;
+    const target = next[rows[index]]++;
+    targetColumns[target] = columns[index];
+    targetCounts[target] = counts[index];
   }
-  return true;
+}
+
+/** Sorts each row by column, sums repeated cells and removes zeros. It overwrites the cells of `table`. */
+function* sortAndMergeRows(table: SparseTable): Steps<SparseTable> {
+  const { offsets, columns, counts, columnCount } = table;
+  const merged = new Int32Array(offsets.length);
+  // Both are all 0 between rows.
+  const [sums, bitmap] = [new Float64Array(columnCount), new Int32Array(Math.ceil(columnCount / 32))];
+  yield* forEachRowRange(table, (startRow, endRow) => {
+    for (let row = startRow; row < endRow; row++) {
+      const [start, end] = [offsets[row], offsets[row + 1]];
+      addToSums(columns, counts, start, end, sums);
+      let sortedEnd = end;
+      if (bitmap.length <= MAX_BITMAP_WORDS_PER_CELL * (end - start))
+        sortedEnd = sortDistinct(columns, start, end, bitmap);
+      else if (end - start > 1) columns.subarray(start, end).sort();
+      merged[row + 1] = takeSums(table, start, sortedEnd, merged[row], sums);
+    }
+  });
+  return truncateCells({ ...table, offsets: merged });
+}
+
+function addToSums(columns: Int32Array, counts: Float64Array, start: number, end: number, sums: Float64Array): void {
+  for (let index = start; index < end; index++) sums[columns[index]] += counts[index];
+}
+
+/** Overwrites `values` from `start` with the distinct ones in `[start, end)`, ascending, and returns where they end. */
+function sortDistinct(values: Int32Array, start: number, end: number, bitmap: Int32Array): number {
+  for (let index = start; index < end; index++) bitmap[values[index] >> 5] |= 1 << (values[index] & 31);
+  let target = start;
+  for (let word = 0; word < bitmap.length; word++) {
+    for (let bits = bitmap[word]; bits !== 0; bits &= bits - 1)
+      values[target++] = 32 * word + 31 - Math.clz32(bits & -bits);
+    bitmap[word] = 0;
+  }
+  return target;
+}
+
+/** Moves the nonzero `sums` of the columns in `[start, end)` to the cells from `target`, and returns where they end. */
+function takeSums(
+  { columns, counts }: SparseTable,
+  start: number,
+  end: number,
+  target: number,
+  sums: Float64Array,
+): number {
+  for (let index = start; index < end; index++) {
+    const column = columns[index];
+    if (sums[column] === 0) continue;
+    columns[target] = column;
+    counts[target++] = sums[column];
+    sums[column] = 0;
+  }
+  return target;
 }
 
 /** Writes `row` of `sum`, whose earlier rows must be complete. */

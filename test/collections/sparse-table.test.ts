@@ -7,7 +7,6 @@ import {
   sumCellsInSteps,
   transposeInSteps,
   transposeTable,
-  wrapSortedCells,
 } from '../../src/collections/sparse-operations.ts';
 import { getCount, toCells } from '../../src/collections/sparse-table.ts';
 
@@ -58,14 +57,20 @@ test('sums, transposes and selected rows equal those of a dense matrix, and cont
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-test('cells are wrapped as a table only if they are sorted, distinct and nonzero', async () => {
-  const property = fc.property(cellLists, (list) => {
-    const table = createTable(list);
-    const wrap = (cells) => runSteps(wrapSortedCells(cells, ROWS, COLUMNS)).table;
-    expect(wrap(toCells(table))).toEqual(table);
+test('the cells of a sum are sorted, distinct and nonzero, in dense and in very sparse rows', async () => {
+  const property = fc.property(cellLists, fc.constantFrom(1, 31, 200, 20_000), (list, stride) => {
     const [rows, columns, counts] = [0, 1, 2].map((field) => list.map((cell) => cell[field]));
-    const cells = { rows: Int32Array.from(rows), columns: Int32Array.from(columns), counts: Float64Array.from(counts) };
-    expect([undefined, table]).toContainEqual(wrap(cells));
+    const cells = {
+      rows: Int32Array.from(rows),
+      columns: Int32Array.from(columns, (column) => stride * column),
+      counts: Float64Array.from(counts),
+    };
+    const sum = toCells(sumCells([cells], ROWS, stride * COLUMNS));
+    const expected = createDenseMatrix(ROWS, COLUMNS, (row, column) =>
+      list.reduce((total, cell) => total + (cell[0] === row && cell[1] === column ? cell[2] : 0), 0),
+    ).flatMap((values, row) => values.map((count, column) => [row, stride * column, count]));
+    const actual = Array.from(sum.rows, (row, index) => [row, sum.columns[index], sum.counts[index]]);
+    expect(actual).toEqual(expected.filter((cell) => cell[2] !== 0));
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });

@@ -5,7 +5,7 @@ import {
   unionPositions,
   type PositionList,
 } from '../../collections/position-list.ts';
-import { addTablesInSteps, sumCellsInSteps, wrapSortedCells } from '../../collections/sparse-operations.ts';
+import { addTablesInSteps, sumCellsInSteps } from '../../collections/sparse-operations.ts';
 import { getByteSize, toCells, type Cells, type SparseTable } from '../../collections/sparse-table.ts';
 import { enforceCellLimit } from '../../store/counting/cell-limit.ts';
 import type { ReadContext } from '../../store/read-context.ts';
@@ -77,8 +77,7 @@ export async function sumParts(
   let pending: Cells[] = [];
   let pendingCellCount = 0;
   const sumPending = async (): Promise<SparseTable> => {
-    const sorted = pending.length === 1 && (await runSteps(signal, wrapSortedCells(pending[0], rowCount, columnCount)));
-    const table = sorted || (await runSteps(signal, sumCellsInSteps(pending, rowCount, columnCount)));
+    const table = await runSteps(signal, sumCellsInSteps(pending, rowCount, columnCount));
     enforceCellLimit(limits, table.columns.length);
     return table;
   };

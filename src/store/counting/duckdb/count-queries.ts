@@ -205,18 +205,14 @@ function selectAssignments({ catalog, corpus: { revision } }: Scan, condition: s
            WHERE since <= ${revision} AND until > ${revision} AND ${condition})`;
 }
 
-/** DuckDB sorts on all cores and off the main thread, and sorted cells become a sparse table without a copy. */
+/** The cells are in any order: ORDER BY would take several times as long as the counting sort that sums them. */
 async function queryCells(scan: Scan, statement: string): Promise<Cells> {
-  const [rows, columns, counts] = await queryBounded<CellColumns>(scan, statement, 'ORDER BY 1, 2');
+  const [rows, columns, counts] = await queryBounded<CellColumns>(scan, statement);
   return { rows, columns, counts };
 }
 
 /** Throws LIMIT_EXCEEDED if the result has more rows than a count matrix may have cells. */
-function queryBounded<Columns extends Column[]>(
-  { session, limits }: Scan,
-  statement: string,
-  orderClause: string = '',
-): Promise<Columns> {
-  const bounded = `FROM (${statement} LIMIT ${getMaxCellCount(limits) + 1}) ${orderClause}`;
+function queryBounded<Columns extends Column[]>({ session, limits }: Scan, statement: string): Promise<Columns> {
+  const bounded = `${statement} LIMIT ${getMaxCellCount(limits) + 1}`;
   return session.queryColumns<Columns>(bounded, (rowCount) => enforceCellLimit(limits, rowCount));
 }
