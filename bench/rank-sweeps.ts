@@ -21,7 +21,7 @@ const METRICS = Object.entries(RUN_METRICS).filter(([, { needsName }]) => !needs
 const options = program
   .description('Clusters each corpus with scikit-learn, from the conda prefix that PEERS names, and ranks the runs.')
   .argument('<files...>', 'JSON Lines of {id, text, labels: {scheme: name}}, gzipped or not')
-  .option('--documents <count>', 'the size of the seeded sample of each corpus', parsePositiveInteger, 4000)
+  .option('--documents <count>', 'the size of the seeded sample of each corpus', parsePositiveInteger, 3000)
   .parse()
   .opts<{ documents: number }>();
 
@@ -40,8 +40,9 @@ async function evaluateMetric(corpus: string, metric: string, agreements: Map<st
   const scores = await readScores(corpus, `rankBy: { metric: ${metric} }`);
   const rankedAgreements = Array.from(scores.keys(), (name) => agreements.get(name)!);
   const { output } = await python.call<number>('sweeps.compute_spearman', [...scores.values()], rankedAgreements);
-  console.error(`  ${metric} ranks ${scores.keys().next().value} first`);
-  return { correlation: output, loss: Math.max(...agreements.values()) - rankedAgreements[0] };
+  const evaluation = { correlation: output, loss: Math.max(...agreements.values()) - rankedAgreements[0] };
+  console.error(`  ${metric} ranks ${scores.keys().next().value} first: ${formatEvaluation(evaluation)}`);
+  return evaluation;
 }
 
 function formatEvaluation({ correlation, loss }: Evaluation): string {
