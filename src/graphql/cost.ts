@@ -19,6 +19,7 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { enforceLimit, createLimitError, type Limits } from '../common/limits.ts';
+import { DEFAULT_RUN_METRIC, isRunMetric, RUN_METRICS } from '../metrics/groupings/run-metrics.ts';
 import { SIZE_ARGUMENTS, type Arguments } from './arguments.ts';
 
 /** Keyed by schema coordinate. An entry for an interface applies to the types that implement it. */
@@ -31,11 +32,14 @@ const COMPUTATION_COSTS: FieldTable = {
   'Corpus.termMatrix': 500,
   'Corpus.metadataFields': 50,
   'Corpus.duplicates': 5000,
-  'Corpus.leaderboard': 5000,
-  'Corpus.settings': 5000,
+  'Corpus.leaderboard': RUN_METRICS[DEFAULT_RUN_METRIC].cost,
+  'Corpus.settings': RUN_METRICS[DEFAULT_RUN_METRIC].cost,
   'Corpus.similarity': 50_000,
   'Grouping.compare': 50,
   'Grouping.likelihoodGain': 50,
+  'Grouping.separability': 500,
+  'Grouping.quality': 500,
+  'Grouping.shifts': 50,
   'Grouping.coherence': 500,
   'Grouping.predictions': 500,
   'Grouping.history': 50,
@@ -50,6 +54,7 @@ const COMPUTATION_COSTS: FieldTable = {
   'Group.coherence': 10,
   'Group.representativeDocuments': 10,
   'Group.nearestGroups': 10,
+  'Group.counterpart': 10,
   'Term.related': 500,
   'Comparison.confidenceInterval': 1000,
 };
@@ -157,7 +162,7 @@ export function checkOperation({ schema, document, operation, variables }: Opera
   function estimateField(node: FieldNode, parentType: GraphQLCompositeType, pageSize?: number): Estimate {
     const field = schema.getField(parentType, node.name.value)!;
     const aliasCost = Math.floor((node.alias?.value.length ?? 0) / ALIAS_CHARACTERS_PER_VALUE);
-    const ownCost = aliasCost + (findEntry(COMPUTATION_COSTS, parentType, field) ?? 0);
+    const ownCost = aliasCost + (findRunMetricCost(node) ?? findEntry(COMPUTATION_COSTS, parentType, field) ?? 0);
     if (!node.selectionSet) return { cost: ownCost + 1, depth: 1 };
 
     const sizes = readSizes(node, field);
@@ -175,6 +180,15 @@ export function checkOperation({ schema, document, operation, variables }: Opera
     // graphql-js limits the depth of introspection with a validation rule.
     const depth = field.name.startsWith('__') ? 1 : 1 + nested.depth;
     return { cost: ownCost + cellCount + itemCount * (1 + nested.cost), depth };
+  }
+
+  /** The cost of the metric that the field's `rankBy` selects, if it has one. */
+  function findRunMetricCost(node: FieldNode): number | undefined {
+    const argumentNode = node.arguments?.find(({ name }) => name.value === 'rankBy');
+    if (!argumentNode) return undefined;
+    dependsOnVariables = true;
+    const metric = (valueFromASTUntyped(argumentNode.value, variableValues) as Arguments | null | undefined)?.metric;
+    return typeof metric === 'string' && isRunMetric(metric) ? RUN_METRICS[metric].cost : undefined;
   }
 
   function readSizes(node: FieldNode, field: GraphQLField): number[] {

@@ -1,22 +1,21 @@
 import { expect, test } from '@jest/globals';
 import { computeNaiveComparison } from '../reference/agreement.ts';
 import { useServer } from '../support/use-server.ts';
-import { createCorpusWithRuns, expectCloseTo, parseGroups, repeatGroups } from './agreement-corpus.ts';
+import { createCorpusWithRuns, expectCloseTo, parseGroups } from './agreement-corpus.ts';
 
 // No table fits, so each is loaded on demand, one at a time.
-const server = useServer({ env: { WORKING_MEMORY_BYTES: '500' } });
+const server = useServer({ env: { WORKING_MEMORY_BYTES: '1300' } });
 
 test('every field of a leaderboard resolves when no contingency table fits in working memory', async () => {
-  const labels = repeatGroups('a a a b b b c c c', 6);
-  const runs = {
-    x: repeatGroups('0 0 0 1 1 1 2 2 0', 6),
-    y: repeatGroups('0 0 1 1 1 2 2 2 0', 6),
-    z: repeatGroups('0 1 2 0 1 2 0 1 1', 6),
-  };
+  // Each label has 10 documents, spread over `spread` clusters.
+  const generateGroups = (spread) =>
+    Array.from({ length: 50 }, (_, index) => (index + (Math.floor(index / 5) % spread)) % 5).join(' ');
+  const labels = generateGroups(1);
+  const runs = { x: generateGroups(3), y: generateGroups(4), z: generateGroups(5) };
   const corpus = await createCorpusWithRuns(server, labels, runs);
   const { leaderboard } = await corpus.query(`leaderboard { nodes { score run { name } comparison {
     accuracy jointEntropy confidenceInterval(bootstrap: { resamples: 2 }) { estimate } matrix { rowTotals }
-    cells { nodes { documents { totalCount } } } mismatchedDocuments { totalCount } } } }`);
+    cells(first: 25) { nodes { documents { totalCount } } } mismatchedDocuments { totalCount } } } }`);
 
   const expectedNodes = Object.entries(runs).map(([name, clusters]) => {
     const naive = computeNaiveComparison(parseGroups(labels), parseGroups(clusters));
@@ -25,9 +24,9 @@ test('every field of a leaderboard resolves when no contingency table fits in wo
       accuracy,
       jointEntropy,
       confidenceInterval: { estimate: score },
-      matrix: { rowTotals: [18, 18, 18] },
+      matrix: { rowTotals: [10, 10, 10, 10, 10] },
       cells: { nodes: naive.cells.map(({ count }) => ({ documents: { totalCount: count } })) },
-      mismatchedDocuments: { totalCount: 54 - naive.matchedCount() },
+      mismatchedDocuments: { totalCount: 50 - naive.matchedCount() },
     };
     return { score, run: { name }, comparison };
   });

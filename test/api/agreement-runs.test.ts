@@ -262,7 +262,7 @@ describe('uncertainty', () => {
     const result = await repeated.queryComparison(
       'k4',
       `adjustedMutualInformation plain: confidenceInterval { ${INTERVAL} }
-      same: ${formatIntervalField('seed: 0, resamples: 200, confidence: 0.95')} other: ${formatIntervalField('seed: 1')} wide: ${formatIntervalField('confidence: 0.999999999999')}`,
+      same: ${formatIntervalField('seed: 0, resamples: 200, confidence: 0.95')} other: ${formatIntervalField('seed: 1')} wide: ${formatIntervalField('confidence: 0.99999999999999')}`,
     );
     const { estimate, standardError, low } = result.plain;
     expect(estimate).toBe(result.adjustedMutualInformation);

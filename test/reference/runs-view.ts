@@ -89,7 +89,8 @@ function scoreWithoutReference(corpus: Corpus, run: Grouping, runs: Grouping[], 
   const documents = filterDocuments(corpus, args.where);
   const rankedDocuments = restrictToCommon(documents, runs, args);
   const scoredDocuments = listScoredDocuments(rankedDocuments, [run], args);
-  const where = { keys: scoredDocuments.map(({ key }) => key) };
+  const scope = rankedDocuments.filter((document) => args.noise !== 'EXCLUDE' || !isNoise(document, run));
+  const where = { keys: scope.map(({ key }) => key) };
   const isExcluded = isJunk(rankedDocuments, run) || isJunk(scoredDocuments, run);
   const computeScore = {
     LOGGED() {

@@ -24,6 +24,8 @@ import * as queries from './count-queries.ts';
 const LONG_STATEMENT_WORK = 5_000_000;
 const POSTINGS_PER_VECTOR_BLOCK = 1_000_000;
 const MAX_CELLS_PER_PAIR_STATEMENT = 2_000_000;
+/** Counted while the caller processes a batch. A quarter of a statement's time is its join's build, on one thread. */
+const CONCURRENT_PAIR_BATCHES = 2;
 
 type Query<T> = (scan: queries.Scan) => Promise<T>;
 
@@ -71,16 +73,17 @@ export class DuckDbEngine implements CountEngine {
       counting.catch(() => {});
       return counting;
     };
-    // The next batch is counted while the caller processes this one.
-    for (let batchIndex = 0, next = batches[0] && startCount(0); batchIndex < batches.length; batchIndex++) {
-      const tables = await next;
+    const pending = batches.slice(0, CONCURRENT_PAIR_BATCHES).map((_, batchIndex) => startCount(batchIndex));
+    for (let batchIndex = 0; batchIndex < batches.length; batchIndex++) {
+      const tables = await pending.shift();
       if (!tables) {
         for await (const counts of this.#fallback.countPairs(context, batches.slice(batchIndex), within)) {
           yield { ...counts, batchIndex: batchIndex + counts.batchIndex };
         }
         return;
       }
-      if (batchIndex + 1 < batches.length) next = startCount(batchIndex + 1);
+      const nextIndex = batchIndex + CONCURRENT_PAIR_BATCHES;
+      if (nextIndex < batches.length) pending.push(startCount(nextIndex));
       yield { batchIndex, tables };
     }
   }
