@@ -12,6 +12,7 @@ import { type Job, type Result, runJob } from './targets/job.ts';
 import { createFirstLeaderboardJobs, createUpdatedLeaderboardJobs } from './targets/label-free-leaderboards.ts';
 import { createDuplicateJobs } from './targets/duplicates.ts';
 import { createLookupJobs } from './targets/lookups.ts';
+import { createPhraseJobs } from './targets/phrases.ts';
 import { printResults } from './targets/results.ts';
 import {
   createLeaderboardJobs,
@@ -32,6 +33,7 @@ const JOBS: Record<string, (fixture: Fixture) => AsyncIterable<Job>> = {
   'group-terms': createGroupTermJobs,
   'all-group-terms': createAllGroupTermJobs,
   lookups: createLookupJobs,
+  phrases: createPhraseJobs,
   coherence: createCoherenceJobs,
   mislabels: createMislabelJobs,
   'v-measure': createVMeasureJobs,

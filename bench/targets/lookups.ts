@@ -11,18 +11,14 @@ import { pickRandom, createRandom } from '../support/synthetic.ts';
 import type { Job } from './job.ts';
 import { type Fixture, TEXTS } from './fixture.ts';
 
-type Term = { text: string; distribution: { shares: { group: { name: string }; count: number }[] } };
+type TermMatrix = { groups: { name: string }[]; counts: number[][] };
 
 const TERM_COUNT = 1000;
 const CONNECTIONS = 10;
 const SECONDS = 4;
 
-const MANY_TERMS = `query ($texts: [String!], $first: Int, $groups: Int) {
-  corpus(name: "${TEXTS}") {
-    terms(filter: { texts: $texts }, first: $first) {
-      nodes { text distribution { shares(first: $groups) { group { name } count } } }
-    }
-  }
+const MANY_TERMS = `query ($texts: [String!]!) {
+  corpus(name: "${TEXTS}") { termMatrix(texts: $texts, exact: true) { groups { name } counts } }
 }`;
 const ONE_TERM = `query ($text: String!) { corpus(name: "${TEXTS}") { term(text: $text) { documentFrequency chi2Max } } }`;
 
@@ -30,27 +26,27 @@ export async function* createLookupJobs(fixture: Fixture): AsyncGenerator<Job> {
   const { server, corpus } = fixture;
   const [documents, openSearch] = [await fixture.getTerms(), await fixture.getOpenSearch()];
   async function countByGroup(texts: string[]): Promise<Record<string, number>[]> {
-    const variables = { texts, first: texts.length, groups: corpus.labelNames.length };
-    const terms: Term[] = (await server.graphql(MANY_TERMS, variables)).corpus.terms.nodes;
-    const sharesByText = new Map(terms.map(({ text, distribution }) => [text, distribution.shares]));
-    return texts.map((text) =>
-      Object.fromEntries(
-        sharesByText.get(text)!.map(({ group, count }) => [corpus.labelNames.indexOf(group.name), count]),
-      ),
-    );
+    const { groups, counts }: TermMatrix = (await server.graphql(MANY_TERMS, { texts })).corpus.termMatrix;
+    const labels = groups.map(({ name }) => corpus.labelNames.indexOf(name));
+    return counts.map((row) => {
+      const countsByLabel: Record<string, number> = {};
+      for (let column = 0; column < row.length; column++)
+        if (row[column] > 0) countsByLabel[labels[column]] = row[column];
+      return countsByLabel;
+    });
   }
   function timeOnTerms(round: number, work: typeof countByGroup): Promise<Measurement> {
     const texts = sampleTerms(documents, TERM_COUNT, round);
     return measureTime(() => work(texts));
   }
   yield {
-    title: 'Counts by group for 1,000 given terms in one request',
+    title: 'Counts by group for 1,000 given terms, through `termMatrix`',
     warmUpSeconds: JVM_WARM_UP_SECONDS,
     ours: (round) => timeOnTerms(round, countByGroup),
     peers: [
       {
         name: 'OpenSearch, `_msearch`',
-        target: 2,
+        target: 5,
         measure: (round) => timeOnTerms(round, (texts) => countByLabel(openSearch, texts)),
       },
     ],

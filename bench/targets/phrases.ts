@@ -1,10 +1,12 @@
 // Keywords and phrases read texts. Each may take twice as long as our own top terms of the same clusters.
 import { type Measurement, measureTime } from '../support/measure.ts';
-import { queryCorpus, runMutation, storeGroupings, toLiteral } from '../support/server.ts';
+import { importCorpus, queryCorpus, runMutation, storeGroupings, toLiteral } from '../support/server.ts';
 import { createNoisyCopy } from '../support/synthetic.ts';
-import { type Fixture, TEXTS } from './fixture.ts';
+import type { Fixture } from './fixture.ts';
 import type { Job } from './job.ts';
 
+/** The jobs write documents, so they use a copy of the corpus. */
+const CORPUS_NAME = 'phrases';
 const CLUSTER_COUNT = 40;
 /** Both words of a timed phrase are in at most this fraction of the documents, which excludes function words. */
 const MAX_DOCUMENT_RATIO = 0.1;
@@ -15,9 +17,9 @@ interface TermsOutput {
 
 export async function* createPhraseJobs(fixture: Fixture): AsyncGenerator<Job> {
   const { server, corpus } = fixture;
-  await fixture.getTerms();
+  await importCorpus(server, CORPUS_NAME, corpus);
   const groups = fixture.findRun(CLUSTER_COUNT) ?? createNoisyCopy(corpus.labels, CLUSTER_COUNT, 0);
-  const query = (fields: string): Promise<Measurement> => measureTime(() => queryCorpus(server, TEXTS, fields));
+  const query = (fields: string): Promise<Measurement> => measureTime(() => queryCorpus(server, CORPUS_NAME, fields));
   let runCount = 0;
   const queryClusters = (side: string, fields: string): Promise<Measurement> =>
     query(`run(name: "${side}-${runCount}") { groups { nodes { name ${fields} } } }`);
@@ -27,13 +29,13 @@ export async function* createPhraseJobs(fixture: Fixture): AsyncGenerator<Job> {
     async prepare() {
       runCount++;
       await server.graphql(
-        `mutation { addDocuments(corpus: "${TEXTS}", documents: [{ key: "temporary", text: "" }]) { __typename } }`,
+        `mutation { addDocuments(corpus: "${CORPUS_NAME}", documents: [{ key: "temporary", text: "" }]) { __typename } }`,
       );
-      await runMutation(server, 'deleteDocuments', { corpus: TEXTS, keys: ['temporary'] }, '{ __typename }');
+      await runMutation(server, 'deleteDocuments', { corpus: CORPUS_NAME, keys: ['temporary'] }, '{ __typename }');
       const names = ['text', 'terms'].map((side) => `${side}-${runCount}`);
       await storeGroupings(
         server,
-        TEXTS,
+        CORPUS_NAME,
         names.map((name) => ({ kind: 'run', name, groups })),
       );
     },
@@ -66,6 +68,6 @@ export async function* createPhraseJobs(fixture: Fixture): AsyncGenerator<Job> {
 async function listCollocations({ server }: Fixture): Promise<string[]> {
   const filter = `filter: { maxDocumentRatio: ${MAX_DOCUMENT_RATIO} }`;
   const fields = `terms(${filter}) { nodes { text related(${filter}, first: 1) { term { text } } } }`;
-  const { terms } = await queryCorpus<TermsOutput>(server, TEXTS, fields);
+  const { terms } = await queryCorpus<TermsOutput>(server, CORPUS_NAME, fields);
   return terms.nodes.flatMap(({ text, related }) => related.map(({ term }) => `${text} ${term.text}`));
 }

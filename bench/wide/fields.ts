@@ -48,7 +48,7 @@ export function createFieldCases(fixture: Fixture): Case[] {
 }
 
 /** By `field.argument`, or by `argument` for every field that has it. */
-function getArgumentValues({ corpus, id, term, run }: Fixture): Record<string, string> {
+function getArgumentValues({ corpus, id, term, commonTerm, run }: Fixture): Record<string, string> {
   return {
     'corpus.name': toLiteral(NAME),
     'node.id': toLiteral(id),
@@ -60,6 +60,9 @@ function getArgumentValues({ corpus, id, term, run }: Fixture): Record<string, s
     'term.text': toLiteral(term),
     'term.by': FRESH_RUN,
     'terms.by': FRESH_RUN,
+    'termMatrix.by': FRESH_RUN,
+    'termMatrix.texts': toLiteral([term, commonTerm, `${term} ${commonTerm}`]),
+    'highlights.texts': toLiteral([term, commonTerm, `${term} ${commonTerm}`]),
     'leaderboard.against': FRESH_LABELS,
     'settings.against': FRESH_LABELS,
     'snippet.around': toLiteral(term),

@@ -33,6 +33,12 @@ export function createRankingCases(fixture: Fixture): Case[] {
     ]),
     ['Group.terms, under-represented', inGroup(`terms(representation: UNDER) ${ASSOCIATIONS}`)],
     ['Group.terms of 100 groups', `run(name: ${FRESH_RUN}) { groups { nodes { terms ${ASSOCIATIONS} } } }`],
+    ['Group.keywords of 100 groups', `run(name: ${FRESH_RUN}) { groups { nodes { keywords } } }`],
+    ['groups by LIKELIHOOD_GAIN', `run(name: ${FRESH_RUN}) { groups(orderBy: LIKELIHOOD_GAIN) { nodes { name } } }`],
+    ...[fixture.term, fixture.commonTerm].map((term, index) => [
+      `a phrase that starts with ${index === 0 ? 'a distinctive' : 'the most frequent'} term`,
+      `term(text: ${toLiteral(`${term} ${fixture.commonTerm}`)}, by: ${FRESH_RUN}) { chi2Max occurrences }`,
+    ]),
     ['terms with a prefix', `terms(filter: { prefix: "ba" }) ${TERMS}`],
     ['terms that contain a text', `terms(filter: { contains: "ba" }) ${TERMS}`],
     [
