@@ -31,3 +31,8 @@ export function createPageResult<Key, Item>(
   const items = Array.from({ length: itemCount }, (_, index) => createItem(keys[offset + index]));
   return { items, countAll: () => totalCount };
 }
+
+/** For `countAll`. Unlike a closure created by the caller, the result does not retain the caller's variables. */
+export function createConstantFunction(value: number): () => number {
+  return () => value;
+}

@@ -5,7 +5,7 @@ const key = 'key';
 const createSignal = () => new AbortController().signal;
 const createEntry = (value, version = 1): any => ({ value, version, validAt: version });
 const coalesce = async (cache: Cache, id: string, signal: AbortSignal, compute) =>
-  (await cache.coalesce([id], signal, async (_, computeSignal) => [await compute(computeSignal)]))[0];
+  (await cache.coalesce([id], String, signal, async (_, computeSignal) => [await compute(computeSignal)]))[0];
 
 function createComputation() {
   const { promise, resolve, reject } = Promise.withResolvers<string>();

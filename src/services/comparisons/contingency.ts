@@ -64,8 +64,8 @@ export async function buildContingency(
   );
   return createContingency(table, {
     noise: policies.noise,
-    noiseRow: getNoiseIndex(reference),
-    noiseColumn: getNoiseIndex(candidate),
+    noiseRow: reference.noise?.index,
+    noiseColumn: candidate.noise?.index,
     columnByRow,
   });
 }
@@ -85,7 +85,7 @@ export function toGroupIndexes(
   if (multiLabelSides.length === 0) return { indexes, counts };
 
   const isSingleLabel = (cell: number): boolean => indexes.every((side) => side[cell] >= 0);
-  const excludedIndexes = sides.map((groups) => (noise === 'EXCLUDE' ? getNoiseIndex(groups) : undefined));
+  const excludedIndexes = sides.map((groups) => (noise === 'EXCLUDE' ? groups.noise?.index : undefined));
   const isExcludedNoise = (cell: number): boolean =>
     indexes.some((side, index) => side[cell] === excludedIndexes[index]);
   const multiLabelCount = computeStableSum(counts.filter((_, cell) => !isSingleLabel(cell) && !isExcludedNoise(cell)));
@@ -164,13 +164,6 @@ export async function* scoreBatches(
       yield { reference, candidate, documentCount, score: await scoreContingency(shared, contingency, score) };
     }
   }
-}
-
-const noiseIndexes = new WeakMap<GroupIndex, number | undefined>();
-
-/** `GroupIndex.noise` is a binary search by name, which is too slow to repeat for every pair of runs. */
-function getNoiseIndex(groups: GroupIndex): number | undefined {
-  return noiseIndexes.getOrInsertComputed(groups, ({ noise }) => noise?.index);
 }
 
 function mapCodes(codes: Int32Array, indexByCode: Int32Array): Int32Array {

@@ -20,7 +20,7 @@ import type { Document } from '../documents/document.ts';
 import { getGroupPositions, loadGroupIndexByPosition } from '../groupings/group-documents.ts';
 import type { GroupIndex } from '../groupings/group-index.ts';
 import { toGroup, type Group } from '../groupings/group.ts';
-import { createPageResult, type PageRange, type RankedPageResult } from '../pagination.ts';
+import { createConstantFunction, createPageResult, type PageRange, type RankedPageResult } from '../pagination.ts';
 import type { SharedContext } from '../runtime/corpus-reader.ts';
 import { memoizePerRequest } from '../runtime/corpus-view.ts';
 import { defineDerivedValue } from '../runtime/derived-value.ts';
@@ -217,9 +217,4 @@ function createCellPage(
 
 function getNameChecksum(groups: GroupIndex): number {
   return nameChecksumsByGroups.getOrInsertComputed(groups, () => crc32(JSON.stringify(listGroupNames(groups))));
-}
-
-/** Unlike a closure in the caller, the result does not retain the caller's variables. */
-function createConstantFunction(value: number): () => number {
-  return () => value;
 }

@@ -1,6 +1,7 @@
 // Gets a count from the cache, else by updating a cached or stored count of another revision, else by counting.
 import type { PositionList } from '../../collections/position-list.ts';
 import { getChangedPositions, type CountDependencies } from '../../store/change-log.ts';
+import type { StoredCount } from '../../store/counting/count-store.ts';
 import type { ReadContext } from '../../store/read-context.ts';
 import type { CacheEntry } from '../runtime/cache.ts';
 import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
@@ -33,16 +34,9 @@ export function defineCount<Args, T>(declaration: CountDeclaration<Args, T>): De
     const { corpus, countStore, store } = shared;
     const [key, inputs, work] = [`${name}/${getKey(args, shared)}`, getInputs(args), estimateWork(shared, args)];
     const isStored = countStore.shouldStore(work, isLongLived?.(args) ?? false);
-    const stored = isStored && !previous ? await countStore.load(store, key) : undefined;
-    if (stored && stored.revision >= shared.getVersion(inputs)) return stored.value as T;
-
-    const base =
-      previous ??
-      (stored && {
-        value: stored.value as T,
-        corpus: { ...corpus, revision: stored.revision, revisionId: stored.revisionId },
-        validAt: stored.revision,
-      });
+    const stored = isStored && !previous ? await countStore.load<T>(store, key) : undefined;
+    if (stored && stored.validAt >= shared.getVersion(inputs)) return stored.value;
+    const base = previous ?? stored;
     const updated = base && (await applyIncrementalUpdate(shared, inputs, base, (from) => update(shared, args, from)));
     const value = updated ?? (await count(shared, args));
     const isStoreDue = !updated || getStoragePeriod(corpus.revision) > getStoragePeriod(base.corpus.revision);
@@ -61,7 +55,7 @@ function getStoragePeriod(revision: number): number {
 async function applyIncrementalUpdate<T>(
   shared: SharedContext,
   inputs: CountDependencies,
-  base: Omit<CacheEntry<T>, 'version'>,
+  base: StoredCount<T>,
   update: (base: UpdateBase<T>) => Promise<T | undefined>,
 ): Promise<T | undefined> {
   const { corpus, countStore, store } = shared;

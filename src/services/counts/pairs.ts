@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { sumCellsInSteps } from '../../collections/sparse-operations.ts';
 import { getByteSize, toCells, type Cells } from '../../collections/sparse-table.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
-import type { CorpusReader } from '../runtime/corpus-reader.ts';
+import type { CorpusReader, SharedContext } from '../runtime/corpus-reader.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import { countTables } from './count-table.ts';
@@ -43,11 +43,10 @@ export async function getPairCells(
 
 /** Yields every pair of `batches` once, in any order. The pairs that the cache lacks are counted a batch at a time. */
 export async function* iteratePairCells(
-  reader: CorpusReader,
+  shared: SharedContext,
   batches: readonly GroupingBatch[],
   filter: Filter,
 ): AsyncGenerator<PairCells> {
-  using shared = reader.openSharedContext(reader.signal);
   const { corpus, countEngine, limits, signal, store } = shared;
   const isCached = batches.reduce((sum, { others }) => sum + others.length, 0) <= MAX_CACHED_PAIRS;
   // Only a table that is counted singly is stored and updated incrementally, which gains more than one batch does.
@@ -59,11 +58,11 @@ export async function* iteratePairCells(
     const isMissing = (other: GroupingRecord): boolean => {
       if (!isBatched || other.number === first.number) return false;
       const spec = first.number < other.number ? createCodeTableSpec(first, other) : createCodeTableSpec(other, first);
-      return !isCached || !countTables.find(reader, { spec, filter });
+      return !isCached || !countTables.find(shared, { spec, filter });
     };
     const { batched, single } = Object.groupBy(others, (other) => (isMissing(other) ? 'batched' : 'single'));
     if (batched) missing.push({ first, others: batched });
-    yield* countSingly(reader, first, single ?? [], filter);
+    yield* countSingly(shared, first, single ?? [], filter);
   }
   if (missing.length === 0) return;
 
@@ -77,7 +76,7 @@ export async function* iteratePairCells(
         const [ordered, rows, columns] =
           first.number < other.number ? [cells, first, other] : [swapAxes(cells), other, first];
         const table = await runSteps(signal, sumCellsInSteps([ordered], rows.codeCount, columns.codeCount));
-        countTables.set(reader, { spec: createCodeTableSpec(rows, columns), filter }, { table, positions });
+        countTables.set(shared, { spec: createCodeTableSpec(rows, columns), filter }, { table, positions });
         cachedBytes += getByteSize(table) + (positions?.byteLength ?? 0);
       }
       yield { first, other, cells };

@@ -38,12 +38,14 @@ export async function loadGroupIndex(reader: CorpusReader, grouping: GroupingRec
 export class GroupIndex {
   readonly grouping: GroupingRecord;
   readonly codebook: Codebook;
+  readonly noise: GroupInfo | undefined;
   readonly #order: GroupOrder;
 
   constructor(grouping: GroupingRecord, codebook: Codebook) {
     this.grouping = grouping;
     this.codebook = codebook;
     this.#order = ordersByCodebook.getOrInsertComputed(codebook, orderGroups);
+    this.noise = grouping.run?.noise == null ? undefined : this.find(grouping.run.noise);
   }
 
   get count(): number {
@@ -63,11 +65,6 @@ export class GroupIndex {
   /** Largest first. */
   get indexesBySize(): Int32Array {
     return (this.#order.indexesBySize ??= sortIndexesByCount(this.#order.sizes));
-  }
-
-  get noise(): GroupInfo | undefined {
-    const name = this.grouping.run?.noise;
-    return name == null ? undefined : this.find(name);
   }
 
   at(index: number): GroupInfo {

@@ -4,7 +4,7 @@ import type { CorpusReader } from '../runtime/corpus-reader.ts';
 import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { createEmptyCodebook, getCodebookByteSize, type Codebook } from './codebook.ts';
 
-const codebooks = defineDerivedValue<GroupingRecord, Codebook>({
+export const codebooks = defineDerivedValue<GroupingRecord, Codebook>({
   name: 'codebook',
   getKey: ({ number }) => number,
   getInputs: ({ number }) => ({ groupings: [number], documents: false }),
@@ -24,8 +24,4 @@ const codebooks = defineDerivedValue<GroupingRecord, Codebook>({
 /** The result is shared among requests, so copy it before changing it. */
 export function loadCodebook(reader: CorpusReader, grouping: GroupingRecord): Promise<Codebook> {
   return codebooks.get(reader, grouping);
-}
-
-export function cacheCodebook(reader: CorpusReader, grouping: GroupingRecord, codebook: Codebook): void {
-  codebooks.set(reader, grouping, codebook);
 }

@@ -1,14 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import type { CorpusRecord } from '../../store/catalog.ts';
+import type { StoredCount } from '../../store/counting/count-store.ts';
 
-export interface CacheEntry<T> {
-  readonly value: T;
-  /** The corpus at the revision at which the value was computed. */
-  readonly corpus: CorpusRecord;
+export interface CacheEntry<T> extends StoredCount<T> {
   /** Increases whenever an input of the value changes. */
   readonly version: number;
-  /** The latest corpus revision at which the value is known to be correct. */
-  validAt: number;
 }
 
 interface Computation {
@@ -72,20 +67,21 @@ export class Cache {
   }
 
   /**
-   * Returns a value for each of `ids`. `compute` gets the indexes of those that no other caller is computing. A caller
-   * whose `signal` aborts is rejected at once. The signal of `compute` aborts only when its last caller is rejected.
+   * Returns a value for each of `items`. `compute` gets those whose id no other caller is computing. A caller whose
+   * `signal` aborts is rejected at once. The signal of `compute` aborts only when its last caller is rejected.
    */
-  async coalesce<T>(
-    ids: readonly string[],
+  async coalesce<Item, T>(
+    items: readonly Item[],
+    getId: (item: Item) => string,
     signal: AbortSignal,
-    compute: (indexes: number[], signal: AbortSignal) => Promise<T[]>,
+    compute: (batch: Item[], signal: AbortSignal) => Promise<T[]>,
   ): Promise<T[]> {
     signal.throwIfAborted();
     const started: Computation = { controller: new AbortController(), ids: [], waiterCount: 0 };
-    const indexes: number[] = [];
-    const slots = ids.map((id, index) =>
-      this.#inFlight.getOrInsertComputed(id, () => {
-        indexes.push(index);
+    const batch: Item[] = [];
+    const slots = items.map((item) =>
+      this.#inFlight.getOrInsertComputed(getId(item), (id) => {
+        batch.push(item);
         return { computation: started, index: started.ids.push(id) - 1 };
       }),
     );
@@ -95,7 +91,7 @@ export class Cache {
     signal.addEventListener('abort', onAbort);
     for (const computation of computations) computation.waiterCount++;
     try {
-      if (indexes.length > 0) started.values = compute(indexes, started.controller.signal);
+      if (batch.length > 0) started.values = compute(batch, started.controller.signal);
       const results = await Promise.race([Promise.all(computations.map(({ values }) => values!)), aborted]);
       const valuesByComputation = new Map(computations.map((computation, index) => [computation, results[index]]));
       return slots.map(({ computation, index }) => valuesByComputation.get(computation)![index] as T);

@@ -42,56 +42,18 @@ export function defineDerivedValue<Args, T>(
 export function defineMutableValue<Args, T>(
   declaration: ValueDeclaration<Args, T> & { readonly create: (reader: CorpusReader, args: Args) => T },
 ): (reader: CorpusReader, args: Args) => T {
-  const slots = new CacheSlots(declaration);
-  return (reader, args) => slots.set(reader, args, slots.find(reader, args) ?? declaration.create(reader, args));
-}
-
-class CacheSlots<Args, T> {
-  readonly #declaration: ValueDeclaration<Args, T>;
-
-  constructor(declaration: ValueDeclaration<Args, T>) {
-    if (declaredNames.has(declaration.name)) throw new TypeError(`The name ${declaration.name} is declared twice.`);
-    declaredNames.add(declaration.name);
-    this.#declaration = declaration;
-  }
-
-  /** Returns whichever version the cache has. */
-  findEntry(reader: CorpusReader, args: Args): CacheEntry<T> | undefined {
-    return reader.cache.get(reader.snapshot.lineage, this.getId(reader, args)) as CacheEntry<T> | undefined;
-  }
-
-  /** Returns the value only if it is cached and current. */
-  find(reader: CorpusReader, args: Args): T | undefined {
-    const entry = this.findEntry(reader, args);
-    if (entry?.version !== this.getVersion(reader, args)) return undefined;
-    entry.validAt = Math.max(entry.validAt, reader.corpus.revision);
-    return entry.value;
-  }
-
-  /** Caches and returns a value that the caller has anyway, as a write does. */
-  set(reader: CorpusReader, args: Args, value: T): T {
-    const { cache, corpus, snapshot } = reader;
-    if (this.#declaration.shouldCache?.(value, args) === false) return value;
-    const entry = { value, corpus, version: this.getVersion(reader, args), validAt: corpus.revision };
-    cache.set(snapshot.lineage, this.getId(reader, args), entry, this.#declaration.getByteSize(value));
-    return value;
-  }
-
-  getId(reader: CorpusReader, args: Args): string {
-    return `${this.#declaration.name}/${this.#declaration.getKey(args, reader)}`;
-  }
-
-  protected getVersion(reader: CorpusReader, args: Args): number {
-    return reader.getVersion(this.#declaration.getInputs(args));
-  }
+  const { create } = declaration;
+  const values = defineDerivedValue<Args, T>({ ...declaration, compute: async (shared, args) => create(shared, args) });
+  return (reader, args) => values.set(reader, args, values.find(reader, args) ?? create(reader, args));
 }
 
 /** Concurrent requests share one computation, which is aborted when the last of them is. `T` excludes undefined. */
-export class DerivedValue<Args, T> extends CacheSlots<Args, T> {
+export class DerivedValue<Args, T> {
   readonly #declaration: ValueDeclaration<Args, T> & Computation<Args, T>;
 
   constructor(declaration: ValueDeclaration<Args, T> & Computation<Args, T>) {
-    super(declaration);
+    if (declaredNames.has(declaration.name)) throw new TypeError(`The name ${declaration.name} is declared twice.`);
+    declaredNames.add(declaration.name);
     this.#declaration = declaration;
   }
 
@@ -102,25 +64,21 @@ export class DerivedValue<Args, T> extends CacheSlots<Args, T> {
         id: this.getId(view, args),
         estimateBytes: () => this.estimatePeakBytes(view, args),
         getByteSize: this.#declaration.getByteSize,
-        load: async () => this.find(view, args) ?? (await this.#computeShared(view, [args]))[0],
+        load: async () => this.find(view, args) ?? (await this.#load(view, [args]))[0],
       }),
     (view, args) => this.#declaration.getKey(args, view),
   );
 
   async get(reader: CorpusReader, args: Args): Promise<T> {
-    const value = this.find(reader, args);
-    return value === undefined ? (await this.getMany(reader, [args]))[0] : value;
+    return this.find(reader, args) ?? (await this.getMany(reader, [args]))[0];
   }
 
   /** The values that are neither cached nor in progress are computed as one batch, or else one after another. */
   async getMany(reader: CorpusReader, argsList: readonly Args[]): Promise<T[]> {
-    const values = argsList.map((args) => this.find(reader, args));
-    const missing = argsList.filter((_, index) => values[index] === undefined);
-    const bytes = missing.reduce((peak, args) => Math.max(peak, this.estimatePeakBytes(reader, args)), 0);
+    const bytes = argsList.reduce((peak, args) => Math.max(peak, this.estimatePeakBytes(reader, args)), 0);
     // The reservation for a shared computation covers the values that it gets, which could otherwise deadlock.
     using _reservation = bytes > 0 && reader instanceof CorpusView ? await reader.memory.reserve(bytes) : undefined;
-    const computed = (await this.#computeShared(reader, missing)).values();
-    return values.map((value) => (value === undefined ? computed.next().value! : value));
+    return await this.#load(reader, argsList);
   }
 
   /** Returns 0 if the value is cached. */
@@ -129,25 +87,56 @@ export class DerivedValue<Args, T> extends CacheSlots<Args, T> {
     return estimatePeakBytes && this.find(reader, args) === undefined ? estimatePeakBytes(reader, args) : 0;
   }
 
-  #computeShared(reader: CorpusReader, argsList: readonly Args[]): Promise<T[]> {
-    const declaration = this.#declaration;
+  /** Returns whichever version the cache has. */
+  findEntry(reader: CorpusReader, args: Args): CacheEntry<T> | undefined {
+    return reader.cache.get(reader.snapshot.lineage, this.getId(reader, args)) as CacheEntry<T> | undefined;
+  }
+
+  /** Returns the value only if it is cached and current. */
+  find(reader: CorpusReader, args: Args): T | undefined {
+    const entry = this.findEntry(reader, args);
+    if (!entry || entry.version !== this.#getVersion(reader, args)) return undefined;
+    entry.validAt = Math.max(entry.validAt, reader.corpus.revision);
+    return entry.value;
+  }
+
+  /** Caches and returns a value that the caller has anyway, as a write does. */
+  set(reader: CorpusReader, args: Args, value: T): T {
+    const { cache, corpus, snapshot } = reader;
+    if (this.#declaration.shouldCache?.(value, args) === false) return value;
+    const entry = { value, corpus, version: this.#getVersion(reader, args), validAt: corpus.revision };
+    cache.set(snapshot.lineage, this.getId(reader, args), entry, this.#declaration.getByteSize(value));
+    return value;
+  }
+
+  getId(reader: CorpusReader, args: Args): string {
+    return `${this.#declaration.name}/${this.#declaration.getKey(args, reader)}`;
+  }
+
+  #getVersion(reader: CorpusReader, args: Args): number {
+    return reader.getVersion(this.#declaration.getInputs(args));
+  }
+
+  async #load(reader: CorpusReader, argsList: readonly Args[]): Promise<T[]> {
+    const cached = argsList.map((args) => this.find(reader, args));
+    const missing = argsList.filter((_, index) => cached[index] === undefined);
     const { lineage } = reader.snapshot;
-    const ids = argsList.map((args) => `${lineage}@${this.getVersion(reader, args)}/${this.getId(reader, args)}`);
-    return reader.cache.coalesce(ids, reader.signal, async (indexes, signal) => {
+    const getId = (args: Args): string => `${lineage}@${this.#getVersion(reader, args)}/${this.getId(reader, args)}`;
+    const computed = await reader.cache.coalesce(missing, getId, reader.signal, async (batch, signal) => {
       setMaxListeners(0, signal);
       using shared = reader.openSharedContext(signal);
-      // Another request may have cached a value while this one waited for memory.
-      const values = indexes.map((index) => this.find(shared, argsList[index]));
-      const slots = [...values.keys()].filter((slot) => values[slot] === undefined);
-      const batch = slots.map((slot) => argsList[indexes[slot]]);
-      const store = (index: number, value: T): T => (values[slots[index]] = this.set(shared, batch[index], value));
+      const declaration = this.#declaration;
+      const values: T[] = [];
       if ('compute' in declaration) {
-        for (const [index, args] of batch.entries())
-          store(index, await declaration.compute(shared, args, this.findEntry(shared, args)));
-      } else if (batch.length > 0) {
-        for await (const [index, value] of declaration.computeBatch(shared, batch)) store(index, value);
+        for (const args of batch)
+          values.push(this.set(shared, args, await declaration.compute(shared, args, this.findEntry(shared, args))));
+      } else {
+        for await (const [index, value] of declaration.computeBatch(shared, batch))
+          values[index] = this.set(shared, batch[index], value);
       }
-      return values as T[];
+      return values;
     });
+    let computedCount = 0;
+    return cached.map((value) => (value === undefined ? computed[computedCount++] : value));
   }
 }

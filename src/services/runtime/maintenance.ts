@@ -1,8 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
-import type { CountEngine } from '../../store/counting/count-engine.ts';
-import type { CountStore } from '../../store/counting/count-store.ts';
-import type { Database, Query } from '../../store/database.ts';
+import type { Query } from '../../store/database.ts';
 import { vacuumIfDue } from '../../store/embedded/vacuum.ts';
 import {
   collectGarbage,
@@ -11,17 +9,13 @@ import {
   type GarbageCollectionCandidate,
 } from '../../store/garbage-collection.ts';
 import { Staging } from '../../store/staging.ts';
-import type { SnapshotRegistry } from './snapshot-registry.ts';
+import type { ReadServices } from './corpus-reader.ts';
 import type { WriterLocks } from './writer-locks.ts';
 
 const INTERVAL_MS = 5000;
 const CLOSE_TIMEOUT_MS = 5000;
 
-export interface MaintenanceDependencies {
-  readonly database: Database;
-  readonly countEngine: CountEngine;
-  readonly countStore: CountStore;
-  readonly snapshots: SnapshotRegistry;
+interface MaintenanceDependencies extends ReadServices {
   readonly writerLocks: WriterLocks;
   readonly log: Logger;
 }

@@ -13,7 +13,7 @@ import {
   type TermOrder,
   type TermTable,
 } from '../../metrics/terms/index.ts';
-import type { PageRange, RankedPageResult } from '../pagination.ts';
+import { createConstantFunction, type PageRange, type RankedPageResult } from '../pagination.ts';
 import { defineDerivedValue } from '../runtime/derived-value.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
@@ -106,9 +106,4 @@ async function listRankedTerms({ offset, length }: PageRange, spec: RankingSpec)
     const countAll = isRetained ? ranking.countAll : createConstantFunction(ranking.countAll());
     return { items, countAll, ranking: { ids: ranking.terms, version: scope.version } };
   });
-}
-
-/** Unlike a closure created by the caller, the result does not retain the caller's variables. */
-function createConstantFunction(value: number): () => number {
-  return () => value;
 }

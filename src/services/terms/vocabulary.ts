@@ -35,10 +35,6 @@ export function findTerm({ terms, size }: Vocabulary, text: string): number {
   return id < size ? id : -1;
 }
 
-export function cacheVocabulary(reader: CorpusReader, vocabulary: Vocabulary): void {
-  vocabularies.set(reader, undefined, vocabulary);
-}
-
 /** Exclusive access for appending to a table of terms. Disposal removes the terms that were not committed. */
 export class VocabularyAppender implements Disposable {
   readonly terms: StringTable;

@@ -10,7 +10,7 @@ import type { CorpusView } from '../runtime/corpus-view.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { shouldYield, yieldToEventLoop } from '../runtime/scheduler.ts';
 import { getAnalyzer } from '../terms/analyzer.ts';
-import { cacheVocabulary, getVocabulary, openVocabularyAppender, VocabularyAppender } from '../terms/vocabulary.ts';
+import { getVocabulary, openVocabularyAppender, vocabularies, VocabularyAppender } from '../terms/vocabulary.ts';
 
 /** The postings of about a megabyte of text. */
 const POSTINGS_PER_STATEMENT = 150_000;
@@ -92,7 +92,7 @@ export class Indexer implements Disposable {
   }
 
   cacheVocabulary(published: CorpusReader): void {
-    cacheVocabulary(published, this.#vocabulary.commit());
+    vocabularies.set(published, undefined, this.#vocabulary.commit());
   }
 
   [Symbol.dispose](): void {

@@ -15,7 +15,7 @@ import type { Staging } from '../../store/staging.ts';
 import { supersedeVocabulary } from '../../store/term-index.ts';
 import { ANALYZER_VERSION, type AnalyzerSettings } from '../../text/analyzer-settings.ts';
 import { createEmptyCodebook } from '../groupings/codebook.ts';
-import { cacheCodebook, loadCodebook } from '../groupings/load-codebook.ts';
+import { codebooks, loadCodebook } from '../groupings/load-codebook.ts';
 import { checkName } from '../name-validation.ts';
 import type { CorpusReader } from '../runtime/corpus-reader.ts';
 import type { CorpusView } from '../runtime/corpus-view.ts';
@@ -246,7 +246,7 @@ export class WriteTransaction implements Disposable {
     this.#indexer?.cacheVocabulary(published);
     for (const [number, { codebook }] of this.#changeSets) {
       const grouping = this.#groupings.get(number);
-      if (grouping?.revision === this.#corpus.revision) cacheCodebook(published, grouping, codebook);
+      if (grouping?.revision === this.#corpus.revision) codebooks.set(published, grouping, codebook);
     }
   }
 

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { constants, zstdCompress, zstdDecompress } from 'node:zlib';
-import type { RevisionRef } from '../catalog.ts';
+import type { CorpusRecord, RevisionRef } from '../catalog.ts';
 import { isAncestorRevision } from '../change-log.ts';
 import type { Database } from '../database.ts';
 import { runQuery, type ReadContext } from '../read-context.ts';
@@ -21,6 +21,14 @@ export interface ReusePolicy {
   readonly storesOnlyLongLived: boolean;
   /** If a larger fraction of the documents has changed, a recount is faster than an incremental update. */
   readonly maxIncrementalFraction: number;
+}
+
+export interface StoredCount<T> {
+  readonly value: T;
+  /** The corpus at the revision at which the value was computed. */
+  readonly corpus: CorpusRecord;
+  /** The latest corpus revision at which the value is known to be correct. */
+  validAt: number;
 }
 
 export class CountStore {
@@ -79,7 +87,7 @@ export class CountStore {
   }
 
   /** Returns the latest value for `key` whose revision is that of `context` or a proven ancestor of it. */
-  async load(context: ReadContext, key: string): Promise<(RevisionRef & { value: unknown }) | undefined> {
+  async load<T>(context: ReadContext, key: string): Promise<StoredCount<T> | undefined> {
     const hasKey = sql`corpus_id = ${context.corpus.id} AND key = ${hashKey(key)}`;
     const [latest] = await runQuery<(RevisionRef & { partCount: number }) | undefined>(
       context,
@@ -101,7 +109,7 @@ export class CountStore {
     const data = Buffer.concat(parts);
     try {
       const serialized = await promisify(zstdDecompress)(data, { chunkSize: getChunkSize(data) });
-      return { revision, revisionId, value: deserialize(serialized) };
+      return { value: deserialize(serialized), corpus: { ...context.corpus, revision, revisionId }, validAt: revision };
     } catch {
       // Two servers stored different parts of one value concurrently, or a later version of Node.js serialized it.
       return undefined;
