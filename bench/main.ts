@@ -82,9 +82,9 @@ for (const name of options.jobs) {
       console.error(job.title);
       results.push(await runJob(job, options.repeats, () => fixture.waitUntilIdle()));
       // Report progress, since the table is printed only at the end.
-      const { ours, peers } = results.at(-1)!;
+      const { corpuscopeValue, peerValues } = results.at(-1)!;
       console.error(
-        `  ours ${ours.toPrecision(3)}, peers ${peers.map((value) => value.toPrecision(3)).join(', ') || 'none'}`,
+        `  Corpuscope ${corpuscopeValue.toPrecision(3)}, peers ${peerValues.map((value) => value.toPrecision(3)).join(', ') || 'none'}`,
       );
     }
   } catch (error) {

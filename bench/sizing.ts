@@ -87,8 +87,8 @@ async function countPostings(server: Server, { keys }: Corpus, copyCount: number
   return postingCount * copyCount;
 }
 
-async function measureUntilIdle(server: Server, work: () => Promise<unknown>): Promise<number> {
-  const { value } = await measureTime(work);
+async function measureUntilIdle(server: Server, runTask: () => Promise<unknown>): Promise<number> {
+  const { value } = await measureTime(runTask);
   await waitForMaintenance();
   await waitUntilIdle(server.pid);
   return value;
@@ -116,7 +116,8 @@ async function getDirectoryBytes(
 
 /** The vocabulary stays that of one copy; in a real corpus it would go on growing. */
 function* repeatDocuments(documents: Document[]): Generator<Document> {
-  for (let copy = 0; copy < copies; copy++) yield* documents.map((each) => ({ ...each, id: `${copy}/${each.id}` }));
+  for (let copy = 0; copy < copies; copy++)
+    yield* documents.map((document) => ({ ...document, id: `${copy}/${document.id}` }));
 }
 
 const { scale, copies, only } = program

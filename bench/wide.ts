@@ -40,14 +40,14 @@ async function timeCorpus(argument: string): Promise<Timing[]> {
   const failures = findUntimed(cases, await runCli(server, '--help')).map((name) => [name, 'No case times it.']);
   const timings: Timing[] = [];
   let peak = 0;
-  for (const each of cases.filter(({ name }) => only?.test(name) ?? true)) {
-    console.error(`${argument}: ${each.name}`);
+  for (const benchmarkCase of cases.filter(({ name }) => only?.test(name) ?? true)) {
+    console.error(`${argument}: ${benchmarkCase.name}`);
     try {
-      timings.push(await timeCase(server, each));
+      timings.push(await timeCase(server, benchmarkCase));
       peak = Math.max(peak, getPeakBytes(server.pid));
     } catch (error) {
       console.error(error);
-      failures.push([each.name, (error as Error).message]);
+      failures.push([benchmarkCase.name, (error as Error).message]);
     }
   }
 

@@ -35,19 +35,19 @@ const VOCABULARY_STATISTICS = `labelScheme {
 export const HEAVY_CASES: Record<string, HeavyCase> = {
   async 'A sample of every group of 2,000 runs, with its groups'(server, scale) {
     await storeRuns(server, await storeCorpus(server, { ...HEADLINES, documentCount: 5000 }, scale), 2000, 20);
-    return () => query(server, 'groupings { groups { nodes { sample(size: 20) { key groups { name } } } } }');
+    return () => sendCorpusQuery(server, 'groupings { groups { nodes { sample(size: 20) { key groups { name } } } } }');
   },
   async 'The tokens of 57,000 posts with bigrams'(server, scale) {
     await createCorpus(server, NAME, 2);
     await storeCorpus(server, { ...POSTS, documentCount: 57_000 }, scale);
-    return () => query(server, 'documents(first: 100000) { nodes { tokens } }');
+    return () => sendCorpusQuery(server, 'documents(first: 100000) { nodes { tokens } }');
   },
   async 'Embeddings as the metadata of the documents of 2,000 terms'(server, scale) {
     const random = createRandom(0);
     await storeCorpus(server, { ...POSTS, documentCount: 5000 }, scale, () => ({
       metadata: { embedding: createRange(768).map(random) },
     }));
-    return () => query(server, 'terms(first: 2000) { nodes { documents { nodes { metadata } } } }');
+    return () => sendCorpusQuery(server, 'terms(first: 2000) { nodes { documents { nodes { metadata } } } }');
   },
   async '200 aliases of `terms` with different filters, on 3 million terms'(server, scale) {
     await createCorpus(server, NAME, 2);
@@ -58,34 +58,34 @@ export const HEAVY_CASES: Record<string, HeavyCase> = {
         (key) =>
           `${key}: terms(first: 5, by: "topic", where: { keys: ["${key}", "${keys.at(-1)}"] }) { nodes { text } }`,
       );
-    return () => query(server, aliases.join('\n'));
+    return () => sendCorpusQuery(server, aliases.join('\n'));
   },
   async '`terms` with 200 labels a document'(server, scale) {
     await storeCorpus(server, POSTS, scale, createTagger(200));
-    return () => query(server, 'terms { nodes { text } }');
+    return () => sendCorpusQuery(server, 'terms { nodes { text } }');
   },
   async 'A sample of each of 2,000 tags'(server, scale) {
     await storeCorpus(server, SHORT, scale, createTagger(5));
-    return () => query(server, 'labelScheme { groups(first: 2000) { nodes { sample(size: 1) { key } } } }');
+    return () => sendCorpusQuery(server, 'labelScheme { groups(first: 2000) { nodes { sample(size: 1) { key } } } }');
   },
   async 'A filter of 50,000 keys on each of 10,000 clusters'(server, scale) {
     const corpus = await storeCorpus(server, SHORT, scale);
     const [run] = await storeRuns(server, corpus, 1, 10_000);
     const fields = `run(name: "${run}") { groups(first: 10000) { nodes { distribution(where: { keys: $list }) { documentCount } } } }`;
-    return () => query(server, fields, { type: 'String', values: corpus.keys.slice(0, 50_000) });
+    return () => sendCorpusQuery(server, fields, { type: 'String', values: corpus.keys.slice(0, 50_000) });
   },
   async '`containing` 5,000 terms on 20 books'(server, scale) {
     const words = createRange(Math.ceil(100_000 * scale)).map((index) => `w${index}`);
     await storeCorpus(server, { ...POSTS, documentCount: 20 }, 1, () => ({ text: words.join(' ') }));
     return () =>
-      query(server, 'documents(where: { containing: $list }) { totalCount }', {
+      sendCorpusQuery(server, 'documents(where: { containing: $list }) { totalCount }', {
         type: 'String',
         values: words.slice(-5000),
       });
   },
   async 'A leaderboard of 40 runs with confidence intervals'(server, scale) {
     await storeRuns(server, await storeCorpus(server, SHORT, scale), 40, 100);
-    return () => query(server, `leaderboard(first: 40) { nodes { comparison { ${INTERVAL} } } }`);
+    return () => sendCorpusQuery(server, `leaderboard(first: 40) { nodes { comparison { ${INTERVAL} } } }`);
   },
   async 'An interval queued behind those of a client that disconnects'(server, scale) {
     const [run] = await storeRuns(server, await storeCorpus(server, SHORT, scale), 3, 400);
@@ -98,7 +98,7 @@ export const HEAVY_CASES: Record<string, HeavyCase> = {
         () => {},
       );
       await sleep(2000);
-      return query(
+      return sendCorpusQuery(
         server,
         `run(name: "${run}") { compare { confidenceInterval(bootstrap: { resamples: 100 }) { low } } }`,
       );
@@ -116,7 +116,7 @@ export const HEAVY_CASES: Record<string, HeavyCase> = {
     const corpus = await writeCorpus([createLargeDocument(scale)]);
     return async () => {
       await importCorpus(server, NAME, corpus);
-      return query(server, 'documents { nodes { tokens } }');
+      return sendCorpusQuery(server, 'documents { nodes { tokens } }');
     };
   },
   async 'Deleting one document from a corpus with 2,000 runs'(server, scale) {
@@ -125,7 +125,7 @@ export const HEAVY_CASES: Record<string, HeavyCase> = {
   },
   async 'A review of each of 10,000 clusters'(server, scale) {
     const [run] = await storeRuns(server, await storeCorpus(server, SHORT, scale), 1, 10_000);
-    return () => query(server, `run(name: "${run}") { groups(first: 10000) { nodes { ${REVIEW} } } }`);
+    return () => sendCorpusQuery(server, `run(name: "${run}") { groups(first: 10000) { nodes { ${REVIEW} } } }`);
   },
   async 'Every statistic that reads all of 3 million terms, and a second page'(server, scale) {
     await createCorpus(server, NAME, 2);
@@ -138,20 +138,20 @@ export const HEAVY_CASES: Record<string, HeavyCase> = {
         NAME,
         getPage('null'),
       );
-      return query(server, `${getPage(JSON.stringify(terms.pageInfo.endCursor))} ${VOCABULARY_STATISTICS}`);
+      return sendCorpusQuery(server, `${getPage(JSON.stringify(terms.pageInfo.endCursor))} ${VOCABULARY_STATISTICS}`);
     };
   },
   async 'Eight concurrent responses of 1.8 million values'(server, scale) {
     await storeCorpus(server, SHORT, scale);
     const fields = 'documents(first: 100000) { nodes { id key text metadata tokens groups { name size isNoise } } }';
     return async () => {
-      const outcomes = await Promise.all(createRange(8).map(() => query(server, fields)));
+      const outcomes = await Promise.all(createRange(8).map(() => sendCorpusQuery(server, fields)));
       return outcomes.find((outcome) => outcome !== 'result') ?? 'result';
     };
   },
   async 'A leaderboard of 200 runs by coherence'(server, scale) {
     await storeRuns(server, await storeCorpus(server, POSTS, scale), 200, 100);
-    return () => query(server, 'leaderboard(rankBy: { metric: COHERENCE }) { nodes { score } }');
+    return () => sendCorpusQuery(server, 'leaderboard(rankBy: { metric: COHERENCE }) { nodes { score } }');
   },
 };
 
@@ -203,7 +203,7 @@ function createLargeDocument(scale: number): Document {
 }
 
 /** `list` is the variable `$list`. */
-function query(server: Server, fields: string, list?: { type: string; values: string[] }): Promise<string> {
+function sendCorpusQuery(server: Server, fields: string, list?: { type: string; values: string[] }): Promise<string> {
   const declaration = list ? `($list: [${list.type}!])` : '';
   return getOutcome(server, `query ${declaration} { corpus(name: "${NAME}") { ${fields} } }`, { list: list?.values });
 }

@@ -22,14 +22,14 @@ export async function runMixedLoad(fixture: LoadFixture, clientCount: number, se
   const timeline: string[][] = [];
   const period = seconds / PERIODS;
   for (const i of createRange(PERIODS)) {
-    const seen = samples.length;
+    const reportedCount = samples.length;
     await sleep(period * 1000);
-    const latest = samples.slice(seen);
+    const newSamples = samples.slice(reportedCount);
     const memory = [getResidentBytes(fixture.server.pid), ...(await readMetrics(fixture, MEMORY))].map(formatBytes);
     timeline.push([
       formatCount((i + 1) * period),
-      formatCount(latest.length / period),
-      ...summarizeSamples(latest),
+      formatCount(newSamples.length / period),
+      ...summarizeSamples(newSamples),
       ...memory,
     ]);
     console.error(timeline[i].join('\t'));
@@ -44,7 +44,7 @@ export async function runMixedLoad(fixture: LoadFixture, clientCount: number, se
   const byName = Map.groupBy(samples, ({ name }) => name).set('All', samples);
   printTable(
     ['Request', ...SUMMARY_HEADER],
-    Array.from(byName, ([name, each]) => [name, ...summarizeSamples(each)]),
+    Array.from(byName, ([name, operationSamples]) => [name, ...summarizeSamples(operationSamples)]),
   );
   reportErrors(samples);
 }

@@ -27,19 +27,20 @@ export function* generateOperations(
 ): Generator<Operation> {
   const random = createRandom(client);
   const pickLiteral = (items: string[]): string => toLiteral(pickRandom(items, random));
-  const read = (fields: string): Promise<unknown> => queryCorpus(server, name, fields);
-  const write = (field: string, values: object, selection?: string): Promise<void> =>
+  const sendQuery = (fields: string): Promise<unknown> => queryCorpus(server, name, fields);
+  const sendMutation = (field: string, values: object, selection?: string): Promise<void> =>
     runMutation(server, field, { corpus: name, ...values }, selection);
 
   const reads: Record<string, () => Promise<unknown>> = {
-    term: () => read(`term(text: ${pickLiteral(terms)}) { chi2Max informationGain }`),
-    terms: () => read('terms { nodes { text chi2Max } }'),
+    term: () => sendQuery(`term(text: ${pickLiteral(terms)}) { chi2Max informationGain }`),
+    terms: () => sendQuery('terms { nodes { text chi2Max } }'),
     'Group.terms': () =>
-      read(`labelScheme { group(name: ${pickLiteral(corpus.labelNames)}) { terms { nodes { chi2 } } } }`),
-    'Term.documents': () => read(`term(text: ${pickLiteral(terms)}) { documents(first: 5) { nodes { snippet } } }`),
-    document: () => read(`document(key: ${pickLiteral(corpus.keys)}) { text groups { name } }`),
-    vMeasure: () => read(`run(name: ${pickLiteral(runs)}) { vMeasure(beta: ${2 * random()}) }`),
-    leaderboard: () => read('leaderboard { nodes { score run { name } } }'),
+      sendQuery(`labelScheme { group(name: ${pickLiteral(corpus.labelNames)}) { terms { nodes { chi2 } } } }`),
+    'Term.documents': () =>
+      sendQuery(`term(text: ${pickLiteral(terms)}) { documents(first: 5) { nodes { snippet } } }`),
+    document: () => sendQuery(`document(key: ${pickLiteral(corpus.keys)}) { text groups { name } }`),
+    vMeasure: () => sendQuery(`run(name: ${pickLiteral(runs)}) { vMeasure(beta: ${2 * random()}) }`),
+    leaderboard: () => sendQuery('leaderboard { nodes { score run { name } } }'),
   };
 
   const clientName = `client-${client}`;
@@ -56,15 +57,15 @@ export function* generateOperations(
       return server.graphql(`mutation { addDocuments(corpus: "${name}", documents: [${document}]) { added } }`);
     },
     setLabels: () =>
-      write(
+      sendMutation(
         'setLabels',
         { scheme: corpus.scheme, keys: [pickRandom(corpus.keys, random)], labels: [[pickLabel()]] },
         '{ id }',
       ),
     createRun: () =>
-      write('createRun', { name: clientName, keys: runKeys, clusters: runKeys.map(pickLabel) }, '{ id }'),
-    deleteDocuments: () => write('deleteDocuments', { keys: [clientName] }, '{ deleted }'),
-    deleteRun: () => write('deleteRun', { name: clientName }),
+      sendMutation('createRun', { name: clientName, keys: runKeys, clusters: runKeys.map(pickLabel) }, '{ id }'),
+    deleteDocuments: () => sendMutation('deleteDocuments', { keys: [clientName] }, '{ deleted }'),
+    deleteRun: () => sendMutation('deleteRun', { name: clientName }),
   };
 
   for (;;) {

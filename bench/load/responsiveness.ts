@@ -8,14 +8,14 @@ import { HEADLINES, pickRandom, scaleShape, createRandom, generateZipfianDocumen
 import type { Operation, LoadFixture } from './operations.ts';
 import { getLatency, reportErrors, type Sample, summarizeSamples, SUMMARY_HEADER } from './samples.ts';
 
-/** Does its untimed set-up, and returns the work during which small queries are timed. */
+/** Does its untimed set-up, and returns the function that sends the request during which small queries are timed. */
 type HeavyJob = (round: number) => Promise<() => Promise<unknown>>;
 
 /** Enough for a 99th percentile. A heavy job is repeated until each small query has this many. */
 const MIN_SAMPLES = 300;
 const SWEEP = 'sweep';
 
-/** How long small queries wait while the server does something heavy. */
+/** Sends each heavy request, and times small queries until it ends. */
 export async function runResponsiveness(fixture: LoadFixture, scale: number): Promise<void> {
   const { server, name, corpus, terms } = fixture;
   const random = createRandom(0);
@@ -32,28 +32,28 @@ export async function runResponsiveness(fixture: LoadFixture, scale: number): Pr
   await probes[0].send();
 
   const rows: string[][] = [];
-  const all: Sample[] = [];
+  const allSamples: Sample[] = [];
   for (const [title, job] of Object.entries(await createHeavyJobs(fixture, scale))) {
     console.error(title);
     const samples: Sample[] = [];
     for (let round = 0; samples.length < MIN_SAMPLES * probes.length; round++) {
-      const work = await job(round);
+      const sendHeavyRequest = await job(round);
       await waitUntilIdle(server.pid);
-      samples.push(...(await probeDuring(work(), probes)));
+      samples.push(...(await probeDuring(sendHeavyRequest(), probes)));
     }
-    for (const [probe, each] of Map.groupBy(samples, ({ name }) => name)) {
+    for (const [probe, probeSamples] of Map.groupBy(samples, ({ name }) => name)) {
       rows.push([
         title,
         probe,
-        ...summarizeSamples(each),
-        getLatency(each, 0.99) <= MAX_PROBE_MILLISECONDS ? 'met' : '**missed**',
+        ...summarizeSamples(probeSamples),
+        getLatency(probeSamples, 0.99) <= MAX_PROBE_MILLISECONDS ? 'met' : '**missed**',
       ]);
     }
-    all.push(...samples);
+    allSamples.push(...samples);
   }
   printParagraph('## Small queries beside heavy work');
   printTable(['During', 'Query', ...SUMMARY_HEADER, `99% in ${formatTime(MAX_PROBE_MILLISECONDS)}`], rows);
-  reportErrors(all);
+  reportErrors(allSamples);
 }
 
 async function createHeavyJobs({ server, corpus }: LoadFixture, scale: number): Promise<Record<string, HeavyJob>> {

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import terms
+from scipy.sparse import csr_matrix
 
 run = SimpleNamespace()
 
@@ -12,7 +13,18 @@ def load_run(clusters):
     run.clusters = np.array(clusters)
 
 
-def rank_numpy_terms(size):
-    all_scores = terms.compute_signed_chi2(*terms.count_terms(run.clusters))
-    rankings = (terms.select_top(scores, size) for scores in all_scores)
-    return {cluster: [each for each in ranking if each[1] > 0] for cluster, ranking in enumerate(rankings)}
+def rank_scipy_terms(size):
+    """One sparse product counts the table, and only its nonzero cells are scored."""
+    total = len(run.clusters)
+    table = csr_matrix((np.ones(total), (run.clusters, np.arange(total)))) @ terms.corpus.matrix
+    all_frequencies = np.bincount(table.indices, table.data)
+    rankings = {}
+    for cluster, cluster_size in enumerate(np.bincount(run.clusters)):
+        cells = slice(*table.indptr[cluster : cluster + 2])
+        frequencies = all_frequencies[table.indices[cells]]
+        difference = np.maximum(table.data[cells] * total - frequencies * cluster_size, 0)
+        variance = frequencies * (total - frequencies) * cluster_size * (total - cluster_size)
+        scores = total * difference**2 / np.maximum(variance, 1)
+        ranking = terms.select_top(scores, size, table.indices[cells])
+        rankings[cluster] = [(term, score) for term, score in ranking if score > 0]
+    return rankings

@@ -29,7 +29,7 @@ def find_with_minhash(threshold):
         if tokens := token_sets[row]:
             candidates = ((other, token_sets[other]) for other in index.query(sketch))
             pairs += [
-                (row, other) for other, each in candidates if len(tokens & each) / len(tokens | each) >= threshold
+                (row, other) for other, terms in candidates if len(tokens & terms) / len(tokens | terms) >= threshold
             ]
             index.insert(row, sketch)
     return list_components(pairs)

@@ -73,7 +73,9 @@ export async function countByLabel(peer: OpenSearch, texts: string[]): Promise<R
   const aggs = { labels: { terms: { field: 'label', size: MAX_GROUPS } } };
   const searches = texts.map((text) => ({ query: { term: { terms: text } }, aggs }));
   const outputs = await aggregate<{ labels: Buckets<object> }>(peer, searches);
-  return outputs.map(({ labels }) => Object.fromEntries(labels.buckets.map((each) => [each.key, each.doc_count])));
+  return outputs.map(({ labels }) =>
+    Object.fromEntries(labels.buckets.map((bucket) => [bucket.key, bucket.doc_count])),
+  );
 }
 
 function buildTopTermsAggregation(size: number): object {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-const PACKAGES = 'scikit-learn gensim datasketch opensearch';
+const PACKAGES = 'scikit-learn gensim polars datasketch opensearch';
 
 /** A peer that is not installed. Its message says how to get it. */
 export class MissingPeerError extends Error {
@@ -15,7 +15,7 @@ export class MissingPeerError extends Error {
 /** A path inside the conda prefix that PEERS names. */
 export function getPeerPath(path: string): string {
   if (!process.env.PEERS) throw new MissingPeerError('PEERS is not set.');
-  const found = join(resolve(process.env.PEERS), path);
-  if (!existsSync(found)) throw new MissingPeerError(`There is no ${found}.`);
-  return found;
+  const peerPath = join(resolve(process.env.PEERS), path);
+  if (!existsSync(peerPath)) throw new MissingPeerError(`There is no ${peerPath}.`);
+  return peerPath;
 }

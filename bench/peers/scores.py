@@ -11,7 +11,7 @@ from sklearn import metrics
 stored = SimpleNamespace()
 
 
-def load(path, document_count):
+def load_runs(path, document_count):
     """The file contains 32-bit integers: the labels, then each run."""
     stored.labels, *stored.runs = np.fromfile(path, dtype=np.int32).reshape(-1, document_count).astype(np.intp)
 
@@ -41,7 +41,7 @@ class NumPy:
     @cached_property
     def information(self):
         """H(C), H(K) and I."""
-        rows, columns, joint = (entr(each / self.total).sum() for each in (self.rows, self.columns, self.table))
+        rows, columns, joint = (entr(counts / self.total).sum() for counts in (self.rows, self.columns, self.table))
         return rows, columns, rows + columns - joint
 
     def vMeasure(self, beta):
@@ -49,7 +49,7 @@ class NumPy:
         return (1 + beta) * shared / (beta * columns + rows)
 
     def adjustedRandIndex(self):
-        rows, columns, both = (float((each * (each - 1)).sum()) for each in (self.rows, self.columns, self.table))
+        rows, columns, both = (float((counts * (counts - 1)).sum()) for counts in (self.rows, self.columns, self.table))
         expected = rows * columns / (self.total * (self.total - 1))
         return (both - expected) / ((rows + columns) / 2 - expected)
 
@@ -60,7 +60,7 @@ class NumPy:
 
     def compute_expected_information(self):
         """Each cell's hypergeometric is summed over ten standard deviations on either side of its mean."""
-        a, b = (each.reshape(-1, 1) for each in np.meshgrid(self.rows, self.columns))
+        a, b = (sizes.reshape(-1, 1) for sizes in np.meshgrid(self.rows, self.columns))
         mean = a * b / self.total
         radius = int(10 * np.sqrt(mean.max())) + 10
         n = mean.astype(np.intp) + np.arange(-radius, radius + 1)
@@ -81,7 +81,7 @@ SCORERS = {"scikit-learn": ScikitLearn, "NumPy": NumPy}
 def score_against_labels(scorer, scores):
     """For each run, each of the scores: a list of [name, *arguments]."""
     comparisons = (SCORERS[scorer](stored.labels, run) for run in stored.runs)
-    return [getattr(each, name)(*arguments) for each in comparisons for name, *arguments in scores]
+    return [getattr(comparison, name)(*arguments) for comparison in comparisons for name, *arguments in scores]
 
 
 def score_run_pairs(scorer, step):

@@ -15,28 +15,29 @@ corpus = SimpleNamespace()
 def load_texts(path, scheme):
     with gzip.open(path) as lines:
         documents = [json.loads(line) for line in lines]
-    vectorize([each["text"] for each in documents], token_pattern=r"\w+")
-    corpus.labels = np.unique([each["labels"][scheme] for each in documents], return_inverse=True)[1]
+    vectorize_documents([document["text"] for document in documents], token_pattern=r"\w+")
+    corpus.labels = np.unique([document["labels"][scheme] for document in documents], return_inverse=True)[1]
 
 
 def load_terms(path):
     """Takes each document's terms as the server made them, so that both sides count the same in any language."""
     with open(path) as lines:
         documents = [json.loads(line) for line in lines]
-    vectorize([each["terms"] for each in documents], analyzer=iter)
-    corpus.labels = np.array([each["label"] for each in documents])
+    vectorize_documents([document["terms"] for document in documents], analyzer=iter)
+    corpus.labels = np.array([document["label"] for document in documents])
 
 
-def vectorize(documents, **options):
+def vectorize_documents(documents, **options):
     vectorizer = CountVectorizer(binary=True, dtype=np.float64, **options)
     corpus.matrix = vectorizer.fit_transform(documents)
     corpus.vocabulary = vectorizer.get_feature_names_out()
 
 
-def select_top(scores, size):
+def select_top(scores, size, term_ids=None):
     best = np.argpartition(-scores, min(size, len(scores)) - 1)[:size]
     best = best[np.argsort(-scores[best])]
-    return list(zip(corpus.vocabulary[best].tolist(), scores[best].tolist(), strict=True))
+    texts = corpus.vocabulary[best if term_ids is None else term_ids[best]]
+    return list(zip(texts.tolist(), scores[best].tolist(), strict=True))
 
 
 def rank_sklearn_chi2(size):

@@ -5,5 +5,5 @@ import numpy
 import sklearn
 
 
-def describe():
+def describe_versions():
     return f"scikit-learn {sklearn.__version__}, NumPy {numpy.__version__}, gensim {gensim.__version__}"

@@ -1,7 +1,7 @@
 // Results go to standard output as Markdown, and progress to standard error.
 import { availableParallelism, cpus, machine, totalmem, type } from 'node:os';
 
-const significant = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const formatSignificantDigits = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 
 export function formatCount(count: number): string {
   return Math.round(count).toLocaleString('en');
@@ -9,16 +9,16 @@ export function formatCount(count: number): string {
 
 export function formatTime(milliseconds: number): string {
   if (Number.isNaN(milliseconds)) return '';
-  if (milliseconds < 1000) return `${significant.format(milliseconds)} ms`;
-  return `${significant.format(milliseconds / 1000)} s`;
+  if (milliseconds < 1000) return `${formatSignificantDigits(milliseconds)} ms`;
+  return `${formatSignificantDigits(milliseconds / 1000)} s`;
 }
 
 export function formatBytes(bytes: number): string {
-  return `${significant.format(bytes / 1e6)} MB`;
+  return `${formatSignificantDigits(bytes / 1e6)} MB`;
 }
 
 export function formatRatio(ratio: number): string {
-  return `${significant.format(ratio)}x`;
+  return `${formatSignificantDigits(ratio)}x`;
 }
 
 export function printParagraph(text: string): void {

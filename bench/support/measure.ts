@@ -4,9 +4,9 @@ export interface Measurement<Output = unknown> {
   output: Output;
 }
 
-export async function measureTime<Output>(work: () => Promise<Output>): Promise<Measurement<Output>> {
+export async function measureTime<Output>(runTask: () => Promise<Output>): Promise<Measurement<Output>> {
   const start = performance.now();
-  const output = await work();
+  const output = await runTask();
   return { value: performance.now() - start, output };
 }
 

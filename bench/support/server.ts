@@ -8,7 +8,7 @@ import { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import { BIN, type ServerOptions, startServer, type TestServer } from '../../test/support/server.ts';
+import { type ServerOptions, startServer, type TestServer } from '../../test/support/server.ts';
 import { type Corpus, encodeJsonLines } from './corpus.ts';
 import { sendJson } from './http.ts';
 import { createTemporaryDirectory } from './temporary-files.ts';
@@ -58,11 +58,13 @@ export async function queryCorpus<Output>(
   fields: string,
   variables: Record<string, string | number> = {},
 ): Promise<Output> {
-  const all = { corpus, ...variables };
-  const declared = Object.entries(all).map(
+  const allVariables = { corpus, ...variables };
+  const declarations = Object.entries(allVariables).map(
     ([name, value]) => `$${name}: ${typeof value === 'number' ? 'Int' : 'String'}!`,
   );
-  return (await server.graphql(`query (${declared.join(', ')}) { corpus(name: $corpus) { ${fields} } }`, all)).corpus;
+  return (
+    await server.graphql(`query (${declarations.join(', ')}) { corpus(name: $corpus) { ${fields} } }`, allVariables)
+  ).corpus;
 }
 
 /** Calls a mutation whose arguments are strings, numbers or lists of them. */
@@ -84,11 +86,11 @@ export async function importCorpus(server: Server, name: string, { path }: Corpu
 }
 
 export async function storeGroupings(server: Server, corpus: string, groupings: Grouping[]): Promise<void> {
-  function* lines(): Generator<object> {
+  function* generateLines(): Generator<object> {
     yield { groupings: groupings.map((grouping) => ({ ...grouping, groups: undefined })) };
     for (const i of groupings[0].groups.keys()) yield { groups: groupings.map(({ groups }) => String(groups[i])) };
   }
-  await postBody(server, `${corpus}/groupings`, Readable.from(encodeJsonLines(lines())));
+  await postBody(server, `${corpus}/groupings`, Readable.from(encodeJsonLines(generateLines())));
 }
 
 /** Each document's distinct terms, in corpus order. */
@@ -105,7 +107,7 @@ export async function* readTerms(server: Server, corpus: string): AsyncGenerator
 /** Runs a command, which finds the server or its database as a user's would, and returns its standard output. */
 export async function runCli(server: Server, ...args: string[]): Promise<string> {
   const options = { cwd: workingDirectory, env: server.env, maxBuffer: Infinity };
-  return (await promisify(execFile)(process.execPath, [BIN, ...args], options)).stdout;
+  return (await promisify(execFile)(process.execPath, [server.bin, ...args], options)).stdout;
 }
 
 /** `fetch` would give up after five minutes without a response. */

@@ -1,4 +1,4 @@
-// Every set of near-duplicates. MinHash is approximate, so a comparison of all pairs checks ours.
+// Every set of near-duplicates. MinHash is approximate, so a comparison of all pairs checks Corpuscope's.
 import { isDeepStrictEqual } from 'node:util';
 import { measureTime } from '../support/measure.ts';
 import { queryCorpus } from '../support/server.ts';
@@ -31,7 +31,7 @@ export async function* createDuplicateJobs(fixture: Fixture): AsyncGenerator<Job
 
   yield {
     title: `All sets of duplicates at ${THRESHOLD}, new`,
-    ours: () => measureTime(listSets),
+    measure: () => measureTime(listSets),
     peers: [
       {
         name: 'datasketch, 128 permutations, ready token sets',

@@ -44,7 +44,7 @@ export async function* createEditJobs({ server, scale }: Fixture): AsyncGenerato
     title: `A new count right after ${formatCount(editCount)} single-label edits, with ${formatCount(runCount)} runs`,
     warmUpSeconds: 0,
     writes: true,
-    ours: () => editLabels().then(measureNewCount),
+    measure: () => editLabels().then(measureNewCount),
     peers: [{ name: 'The same on an idle server', target: 1 / 3, measure: measureNewCount }],
   };
 }

@@ -47,7 +47,7 @@ export class Fixture implements AsyncDisposable {
 
   readonly getPython = createLazy(async () => {
     const python = this.#peers.use(new Python());
-    const { output } = await python.call<string>('versions.describe').catch(() => {
+    const { output } = await python.call<string>('versions.describe_versions').catch(() => {
       throw new MissingPeerError("The peers' Python lacks a library.");
     });
     this.versions.push(output);

@@ -28,10 +28,13 @@ export async function* createClusterTermJobs(fixture: Fixture): AsyncGenerator<J
       await storeGroupings(server, TEXTS, [{ kind: 'run', name: `new-${++stored}`, groups }]);
       await python.call('cluster_terms.load_run', [...groups]);
     },
-    ours: (round) => measureTime(() => rankGroups(server, `new-${stored}`, Number, SIZE + round)),
+    measure: (round) => measureTime(() => rankGroups(server, `new-${stored}`, Number, SIZE + round)),
     peers: [
-      ...createOpenSearchPeers(openSearch, { nested: 6, multiSearch: 2 }, groupings),
-      { name: 'NumPy', measure: (round) => python.call('cluster_terms.rank_numpy_terms', SIZE + round) },
+      ...createOpenSearchPeers(openSearch, { nested: 8, multiSearch: 3 }, groupings),
+      {
+        name: 'SciPy, storing nothing',
+        measure: (round) => python.call('cluster_terms.rank_scipy_terms', SIZE + round),
+      },
     ],
     isEqual: areRankingsEqual,
   };
@@ -55,7 +58,7 @@ export async function* createGroupTermJobs(fixture: Fixture): AsyncGenerator<Job
   yield {
     title: 'Top 20 terms of one group, cached counts',
     warmUpSeconds: JVM_WARM_UP_SECONDS,
-    ours: (round) => measureTime(() => rankGroup(round)),
+    measure: (round) => measureTime(() => rankGroup(round)),
     peers: [
       {
         name: 'OpenSearch',
@@ -73,7 +76,7 @@ export async function* createAllGroupTermJobs(fixture: Fixture): AsyncGenerator<
   yield {
     title: 'Top 20 terms of every group in one request, cached counts',
     warmUpSeconds: JVM_WARM_UP_SECONDS,
-    ours: (round) => measureTime(() => rankLabels(server, corpus, SIZE + round)),
+    measure: (round) => measureTime(() => rankLabels(server, corpus, SIZE + round)),
     peers: createOpenSearchPeers(openSearch, { nested: 10, multiSearch: 10 }, [
       { field: 'label', groupCount: corpus.labelNames.length },
     ]),

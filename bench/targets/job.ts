@@ -16,7 +16,7 @@ export interface Peer<Output> {
   measure: Measure<Output>;
 }
 
-/** One line of the speed targets: the same work, for us and for each peer. */
+/** One line of the speed targets: the same task, for Corpuscope and for each peer. */
 export interface Job<Output = unknown> {
   title: string;
   unit?: 'milliseconds' | 'bytes' | 'perSecond';
@@ -26,21 +26,22 @@ export interface Job<Output = unknown> {
   prepare?(round: number): Promise<unknown>;
   /** `prepare` writes too little to need a wait for maintenance. */
   skipsMaintenance?: boolean;
-  ours: Measure<Output>;
-  /** `ours` writes, so maintenance must finish before a peer is measured. */
+  /** Measures Corpuscope. */
+  measure: Measure<Output>;
+  /** `measure` writes, so maintenance must finish before a peer is measured. */
   writes?: boolean;
   peers: Peer<Output>[];
   /** Without it, there are no outputs to compare. */
-  isEqual?(ours: Output, expected: Output): boolean;
+  isEqual?(actual: Output, expected: Output): boolean;
   /** Returns the expected output, if no peer's is comparable. */
   reference?(round: number): Promise<Output>;
 }
 
 export interface Result {
   job: Job;
-  ours: number;
-  peers: number[];
-  /** The peers whose output differed from ours in any round. */
+  corpuscopeValue: number;
+  peerValues: number[];
+  /** The peers whose output differed from Corpuscope's in any round. */
   mismatchedPeers: Set<string>;
 }
 
@@ -49,7 +50,7 @@ const WARM_UP_SECONDS = 5;
 
 /** Warms all sides up, then returns the medians of rounds in which each is measured, in alternating order. */
 export async function runJob(job: Job, repeats: number, waitUntilIdle: () => Promise<void>): Promise<Result> {
-  const sides = [job.ours, ...job.peers.map(({ measure }) => measure)];
+  const sides = [job.measure, ...job.peers.map(({ measure }) => measure)];
   const warmUpEnd = performance.now() + (job.peers.length > 0 ? 1000 * (job.warmUpSeconds ?? WARM_UP_SECONDS) : 0);
   for (let i = 0; job.warmUpSeconds !== 0 && (i === 0 || performance.now() < warmUpEnd); i++) {
     const round = repeats + (i % WARM_UP_VARIANTS);
@@ -71,16 +72,16 @@ export async function runJob(job: Job, repeats: number, waitUntilIdle: () => Pro
     rounds.push(measurements);
     for (const name of await findMismatchedPeers(job, round, measurements)) mismatchedPeers.add(name);
   }
-  const [ours, ...peers] = sides.map((_, side) =>
+  const [corpuscopeValue, ...peerValues] = sides.map((_, side) =>
     computeMedian(rounds.map((measurements) => measurements[side].value)),
   );
-  return { job, ours, peers, mismatchedPeers };
+  return { job, corpuscopeValue, peerValues, mismatchedPeers };
 }
 
-async function findMismatchedPeers(job: Job, round: number, [ours, ...expected]: Measurement[]): Promise<string[]> {
+async function findMismatchedPeers(job: Job, round: number, [actual, ...expected]: Measurement[]): Promise<string[]> {
   const outputs = job.peers.flatMap(({ name, unchecked }, i) =>
     unchecked ? [] : { name, output: expected[i].output },
   );
   if (job.reference) outputs.push({ name: 'NumPy', output: await job.reference(round) });
-  return outputs.filter(({ output }) => job.isEqual && !job.isEqual(ours.output, output)).map(({ name }) => name);
+  return outputs.filter(({ output }) => job.isEqual && !job.isEqual(actual.output, output)).map(({ name }) => name);
 }

@@ -38,7 +38,7 @@ export async function* createUpdatedLeaderboardJobs(fixture: Fixture): AsyncGene
         warmUpSeconds: 0,
         prepare,
         skipsMaintenance: true,
-        ours: () => measureLeaderboard(fixture, metric),
+        measure: () => measureLeaderboard(fixture, metric),
         peers: [{ name: 'Its first computation', target: 20, measure: async () => first }],
       };
     }
@@ -56,7 +56,7 @@ export async function* createFirstLeaderboardJobs(fixture: Fixture): AsyncGenera
       await server.stop();
       await server.start();
     },
-    ours: measure,
+    measure: measure,
     peers: [{ name: 'Half of the default timeout', target: 1, measure: async () => ({ value, output: undefined }) }],
   });
   yield createJob(`The first leaderboard without labels of ${sweep.size}`, () => measureLeaderboard(fixture));

@@ -25,29 +25,25 @@ const ONE_TERM = `query ($text: String!) { corpus(name: "${TEXTS}") { term(text:
 export async function* createLookupJobs(fixture: Fixture): AsyncGenerator<Job> {
   const { server, corpus } = fixture;
   const [documents, openSearch] = [await fixture.getTerms(), await fixture.getOpenSearch()];
-  async function countByGroup(texts: string[]): Promise<Record<string, number>[]> {
-    const { groups, counts }: TermMatrix = (await server.graphql(MANY_TERMS, { texts })).corpus.termMatrix;
+  async function measureTermMatrix(texts: string[]): Promise<Measurement> {
+    const { value, output } = await measureTime(() => server.graphql(MANY_TERMS, { texts }));
+    const { groups, counts }: TermMatrix = output.corpus.termMatrix;
     const labels = groups.map(({ name }) => corpus.labelNames.indexOf(name));
-    return counts.map((row) => {
-      const countsByLabel: Record<string, number> = {};
-      for (let column = 0; column < row.length; column++)
-        if (row[column] > 0) countsByLabel[labels[column]] = row[column];
-      return countsByLabel;
-    });
+    const toCountsByLabel = (row: number[]): object =>
+      Object.fromEntries(row.flatMap((count, index) => (count > 0 ? [[labels[index], count]] : [])));
+    return { value, output: counts.map(toCountsByLabel) };
   }
-  function timeOnTerms(round: number, work: typeof countByGroup): Promise<Measurement> {
-    const texts = sampleTerms(documents, TERM_COUNT, round);
-    return measureTime(() => work(texts));
-  }
+  const measureOpenSearch = (texts: string[]): Promise<Measurement> =>
+    measureTime(() => countByLabel(openSearch, texts));
   yield {
     title: 'Counts by group for 1,000 given terms, through `termMatrix`',
     warmUpSeconds: JVM_WARM_UP_SECONDS,
-    ours: (round) => timeOnTerms(round, countByGroup),
+    measure: (round) => measureTermMatrix(sampleTerms(documents, TERM_COUNT, round)),
     peers: [
       {
         name: 'OpenSearch, `_msearch`',
         target: 5,
-        measure: (round) => timeOnTerms(round, (texts) => countByLabel(openSearch, texts)),
+        measure: (round) => measureOpenSearch(sampleTerms(documents, TERM_COUNT, round)),
       },
     ],
     isEqual: isDeepStrictEqual,
@@ -61,7 +57,7 @@ export async function* createLookupJobs(fixture: Fixture): AsyncGenerator<Job> {
   yield {
     title: "Requests for one term's frequency and χ², each for another term",
     unit: 'perSecond',
-    ours: (round) => {
+    measure: (round) => {
       const texts = sampleTerms(documents, CONNECTIONS * TERM_COUNT, round);
       const bodies = texts.map((text) => ({ query: ONE_TERM, variables: { text } }));
       return measureRequestRate(`${server.url}/graphql`, bodies, '"chi2Max":');

@@ -1,4 +1,4 @@
-// Keywords and phrases read texts. Each may take twice as long as our own top terms of the same clusters.
+// Keywords and phrases read texts. Each may take twice as long as Corpuscope's top terms of the same clusters.
 import { type Measurement, measureTime } from '../support/measure.ts';
 import { importCorpus, queryCorpus, runMutation, storeGroupings, toLiteral } from '../support/server.ts';
 import { createNoisyCopy } from '../support/synthetic.ts';
@@ -50,14 +50,14 @@ export async function* createPhraseJobs(fixture: Fixture): AsyncGenerator<Job> {
   yield {
     ...commonFields,
     title: `Keywords of ${new Set(groups).size} clusters, new counts`,
-    ours: () => queryClusters('text', 'keywords'),
+    measure: () => queryClusters('text', 'keywords'),
   };
 
   const phrases = await listCollocations(fixture);
   yield {
     ...commonFields,
     title: 'χ² of a first two-word phrase by cluster',
-    ours: (round) =>
+    measure: (round) =>
       query(
         `term(text: ${toLiteral(phrases[round % phrases.length])}, by: "text-${runCount}") { documentFrequency chi2Max }`,
       ),

@@ -14,13 +14,13 @@ export async function* createResourceUsageJobs(fixture: Fixture): AsyncGenerator
   await importCorpus(server, TEXTS, fixture.corpus);
   yield {
     title: 'From a restart to ready',
-    ours: () => measureRestart(server),
+    measure: () => measureRestart(server),
     peers: [{ name: 'OpenSearch', target: 10, measure: () => measureRestart(openSearch) }],
   };
   yield {
     title: "Resident memory while serving every group's top terms",
     unit: 'bytes',
-    ours: (round) => measureMemoryAfter(server.pid, rankLabels(server, fixture.corpus, 20 + round)),
+    measure: (round) => measureMemoryAfter(server.pid, rankLabels(server, fixture.corpus, 20 + round)),
     peers: [
       {
         name: 'OpenSearch',

@@ -14,17 +14,17 @@ export function printResults(results: Result[]): void {
   );
 }
 
-/** A line for each peer. A ratio above 1 is in our favour. */
-function toLines({ job, ours, peers, mismatchedPeers }: Result): string[][] {
+/** A line for each peer. A ratio above 1 is in Corpuscope's favour. */
+function toLines({ job, corpuscopeValue, peerValues, mismatchedPeers }: Result): string[][] {
   const format = FORMATS[job.unit ?? 'milliseconds'];
-  if (peers.length === 0) return [[format(ours), '', '', '', '', '', '']];
+  if (peerValues.length === 0) return [[format(corpuscopeValue), '', '', '', '', '', '']];
   return job.peers.map((peer, i) => {
-    const ratio = job.unit === 'perSecond' ? ours / peers[i] : peers[i] / ours;
+    const ratio = job.unit === 'perSecond' ? corpuscopeValue / peerValues[i] : peerValues[i] / corpuscopeValue;
     const target = peer.target ? [formatRatio(peer.target), ratio >= peer.target ? 'met' : '**missed**'] : ['', ''];
     return [
-      format(ours),
+      format(corpuscopeValue),
       peer.name,
-      format(peers[i]),
+      format(peerValues[i]),
       formatRatio(ratio),
       ...target,
       describeCheck(job, peer, mismatchedPeers),

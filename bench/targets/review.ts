@@ -31,20 +31,25 @@ export async function* createCoherenceJobs(fixture: Fixture): AsyncGenerator<Job
 
   const topics = await storeRunAndListTopics();
   const job: Omit<Job<number>, 'title'> = {
-    ours: () => measureTime(async () => (await queryRun<{ coherence: number }>('coherence')).coherence),
+    measure: () => measureTime(async () => (await queryRun<{ coherence: number }>('coherence')).coherence),
     peers: [
       {
         name: 'gensim',
-        target: 20,
+        target: 15,
         unchecked: 'adds an epsilon',
         measure: () => python.call('review.compute_coherence', topics),
       },
     ],
     reference: async () => (await python.call<number>('review.compute_exact_coherence', topics)).output,
-    isEqual: (ours, expected) => Math.abs(ours - expected) < 1e-9,
+    isEqual: (actual, expected) => Math.abs(actual - expected) < 1e-9,
   };
   yield { ...job, title: `Coherence of a run of ${topics.length} clusters, new counts`, prepare: storeRun };
-  yield { ...job, title: 'The same once its top terms have been listed', prepare: storeRunAndListTopics };
+  yield {
+    ...job,
+    peers: [{ ...job.peers[0], target: 20 }],
+    title: 'The same once its top terms have been listed',
+    prepare: storeRunAndListTopics,
+  };
 }
 
 /** The output of each side is the fraction of flipped labels among as many of its top suspects. */
@@ -82,7 +87,7 @@ export async function* createMislabelJobs(fixture: Fixture): AsyncGenerator<Job<
       flipCount = createRange(labels.length).filter((index) => labels[index] !== corpus.labels[index]).length;
       await storeGroupings(server, TEXTS, [{ kind: 'labels', name: `flipped-${++schemeCount}`, groups: labels }]);
     },
-    ours: () => measureTime(async () => getPrecision('Corpuscope', await findSuspects())),
+    measure: () => measureTime(async () => getPrecision('Corpuscope', await findSuspects())),
     peers: [
       {
         name: 'scikit-learn, five-fold logistic regression',

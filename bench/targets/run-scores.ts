@@ -33,11 +33,11 @@ const SIMILARITY_SHAPES = [
 export async function* createVMeasureJobs(fixture: Fixture): AsyncGenerator<Job<number[]>> {
   await using sweep = await openSweep(fixture, 1_000_000, GROUPS);
   await sweep.replaceRuns(generateRuns(sweep.labels, 1, GROUPS));
-  const beta = (round: number): number => 0.5 + round / 4;
+  const getBeta = (round: number): number => 0.5 + round / 4;
   yield {
     title: `\`vMeasure(beta)\` of a run of ${sweep.size} documents, cached counts`,
-    ours: (round) => measureTime(() => queryComparison(sweep, `vMeasure(beta: ${beta(round)})`)),
-    peers: createReferencePeers(sweep, 20, (round) => [['vMeasure', beta(round)]]),
+    measure: (round) => measureTime(() => queryComparison(sweep, `vMeasure(beta: ${getBeta(round)})`)),
+    peers: createReferencePeers(sweep, 20, (round) => [['vMeasure', getBeta(round)]]),
     isEqual: areScoresEqual,
   };
 }
@@ -47,7 +47,7 @@ export async function* createThreeScoreJobs(fixture: Fixture): AsyncGenerator<Jo
   yield {
     title: `V-measure, ARI and AMI of a run of ${sweep.size} documents, new counts`,
     prepare: () => sweep.replaceRuns(generateRuns(sweep.labels, 1, GROUPS)),
-    ours: () => measureTime(() => queryComparison(sweep, 'vMeasure adjustedRandIndex adjustedMutualInformation')),
+    measure: () => measureTime(() => queryComparison(sweep, 'vMeasure adjustedRandIndex adjustedMutualInformation')),
     peers: createReferencePeers(sweep, 40, () => [
       ['vMeasure', 1],
       ['adjustedRandIndex'],
@@ -68,20 +68,20 @@ export async function* createLeaderboardJobs(fixture: Fixture): AsyncGenerator<J
   yield {
     title: `Leaderboard of 100 runs of ${sweep.size} documents by AMI, new counts`,
     prepare: () => sweep.replaceRuns(generateRuns(sweep.labels, 100, GROUPS)),
-    ours: () => measureTime(() => rankRuns('ADJUSTED_MUTUAL_INFORMATION', 100)),
+    measure: () => measureTime(() => rankRuns('ADJUSTED_MUTUAL_INFORMATION', 100)),
     peers: createReferencePeers(sweep, 30, () => [['adjustedMutualInformation']]),
     isEqual: areScoresEqual,
   };
   yield {
     title: 'The same by ARI, new counts',
     prepare: () => sweep.replaceRuns(generateRuns(sweep.labels, 100, GROUPS)),
-    ours: () => measureTime(() => rankRuns('ADJUSTED_RAND_INDEX', 100)),
+    measure: () => measureTime(() => rankRuns('ADJUSTED_RAND_INDEX', 100)),
     peers: createReferencePeers(sweep, 5, () => [['adjustedRandIndex']]),
     isEqual: areScoresEqual,
   };
   yield {
     title: 'The same by ARI, cached counts',
-    ours: (round) => measureTime(() => rankRuns('ADJUSTED_RAND_INDEX', 100 + round)),
+    measure: (round) => measureTime(() => rankRuns('ADJUSTED_RAND_INDEX', 100 + round)),
     peers: createReferencePeers(sweep, 20, () => [['adjustedRandIndex']]),
     isEqual: areScoresEqual,
   };
@@ -99,7 +99,7 @@ export async function* createSimilarityJobs(fixture: Fixture): AsyncGenerator<Jo
       title: `ARI of every pair of ${runCount} runs of ${sweep.size} documents, new counts${note}`,
       warmUpSeconds: pairStep > 1 ? 0 : undefined,
       prepare: () => sweep.replaceRuns(generateRuns(sweep.labels, runCount, 20)),
-      ours: () => measureTime(scorePairs),
+      measure: () => measureTime(scorePairs),
       peers: createScorerPeers(target, async (scorer) => {
         const { value, output } = await sweep.python.call<number[]>('scores.score_run_pairs', scorer, pairStep);
         return { value: value * pairStep, output };
@@ -126,7 +126,7 @@ export async function openSweep(fixture: Fixture, fullSize: number, labelCount: 
       this.runs = runs;
       await storeGroupings(server, NAME, runs);
       await writeFile(path, [corpus.labels, ...runs.map(({ groups }) => groups)]);
-      await python.call('scores.load', path, documentCount);
+      await python.call('scores.load_runs', path, documentCount);
     },
     queryCorpus: (fields) => queryCorpus(server, NAME, fields),
     [Symbol.asyncDispose]: () => runMutation(server, 'deleteCorpus', { name: NAME }),

@@ -24,7 +24,7 @@ export async function* createSparseTableJobs(fixture: Fixture): AsyncGenerator<J
       const groups = renumberGroups(sweep.labels.map(() => random() * groupCount));
       return sweep.replaceRuns(generateRuns(sweep.labels, 1, groupCount).map((run) => ({ ...run, groups })));
     },
-    ours: () => measureTime(() => queryComparison(sweep, 'referenceEntropy')),
+    measure: () => measureTime(() => queryComparison(sweep, 'referenceEntropy')),
     peers: [],
   };
 
@@ -34,7 +34,7 @@ export async function* createSparseTableJobs(fixture: Fixture): AsyncGenerator<J
       sweep.python.call<number[]>('scores.score_against_labels', 'scikit-learn', [[field, ...CHECKED[field]]]);
     yield {
       title: `Its \`${field.split(' ')[0]}\`, cached counts`,
-      ours: () => measureTime(() => queryComparison(sweep, field)),
+      measure: () => measureTime(() => queryComparison(sweep, field)),
       peers: field in CHECKED ? [{ name: 'scikit-learn', measure }] : [],
       isEqual: areScoresEqual,
     };

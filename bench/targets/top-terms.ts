@@ -1,4 +1,4 @@
-// The top of the whole vocabulary. scikit-learn's `chi2` ignores the documents that lack a term, so NumPy checks ours.
+// The top of the whole vocabulary. scikit-learn's `chi2` ignores the documents that lack a term, so NumPy checks Corpuscope's.
 import type { Ranking } from '../peers/opensearch-terms.ts';
 import { Python } from '../peers/python.ts';
 import { measureTime } from '../support/measure.ts';
@@ -21,7 +21,7 @@ export async function* createImportJobs(fixture: Fixture): AsyncGenerator<Job<Ra
 
   const importAndRank = (load: (name: string) => Promise<unknown>): Omit<Job<Ranking>, 'title' | 'peers'> => ({
     prepare: async () => imports && runMutation(server, 'deleteCorpus', { name: `import-${imports}` }),
-    ours: () =>
+    measure: () =>
       measureTime(async () => {
         await load(`import-${++imports}`);
         return rankTerms(server, `import-${imports}`, 'CHI2_MAX', SIZE);
@@ -48,7 +48,15 @@ export async function* createImportJobs(fixture: Fixture): AsyncGenerator<Job<Ra
   yield {
     title: 'The same through `corpuscope import`, start-up included',
     ...importAndRank((name) => runCli(server, 'import', name, corpus.path, '--url', server.url)),
-    peers: [{ ...loaded, target: 2 }, started],
+    peers: [
+      { ...loaded, target: 2 },
+      started,
+      {
+        name: 'Polars, storing nothing',
+        unchecked: 'its own tokens',
+        measure: () => python.call<Ranking>('polars_terms.rank_file_to_chi2', corpus.path, corpus.scheme, SIZE),
+      },
+    ],
   };
 }
 
@@ -56,7 +64,7 @@ export async function* createTopTermJobs(fixture: Fixture): AsyncGenerator<Job<R
   const python = await fixture.getMatrixPython();
   yield {
     title: 'Top 100 terms by χ², cached counts',
-    ours: (round) => measureTime(() => rankTerms(fixture.server, TEXTS, 'CHI2_MAX', SIZE + round)),
+    measure: (round) => measureTime(() => rankTerms(fixture.server, TEXTS, 'CHI2_MAX', SIZE + round)),
     peers: [
       {
         name: 'scikit-learn',
@@ -70,7 +78,7 @@ export async function* createTopTermJobs(fixture: Fixture): AsyncGenerator<Job<R
   };
   yield {
     title: 'Top 100 terms by information gain, cached counts',
-    ours: (round) => measureTime(() => rankTerms(fixture.server, TEXTS, 'INFORMATION_GAIN', SIZE + round)),
+    measure: (round) => measureTime(() => rankTerms(fixture.server, TEXTS, 'INFORMATION_GAIN', SIZE + round)),
     peers: [
       { name: 'NumPy', target: 5, measure: (round) => python.call('terms.rank_numpy_information_gain', SIZE + round) },
     ],

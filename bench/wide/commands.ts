@@ -19,7 +19,7 @@ let copyCount = 0;
 
 export function createCommandCases(fixture: Fixture): Case[] {
   const { server, corpus } = fixture;
-  const run = (args: string[]): Promise<string> => runCli(server, ...args, '--url', server.url);
+  const runCommand = (args: string[]): Promise<string> => runCli(server, ...args, '--url', server.url);
   const exportTo = (path: string): string[] => ['export', NAME, '--out', path];
   async function writeColumn(name: string): Promise<string> {
     const { groups } = await generateRun(fixture);
@@ -63,7 +63,7 @@ export function createCommandCases(fixture: Fixture): Case[] {
     export: () => exportTo(createTemporaryPath('export.jsonl.gz')),
     async restore(copy) {
       const path = createTemporaryPath('export.jsonl.gz');
-      await run(exportTo(path));
+      await runCommand(exportTo(path));
       return ['restore', path, '--as', copy];
     },
     import: (copy) => ['import', copy, corpus.path],
@@ -75,12 +75,12 @@ export function createCommandCases(fixture: Fixture): Case[] {
     },
   };
 
-  const served = Object.entries(commands).map(([name, setUpCase]): Case => ({
+  const serverCases = Object.entries(commands).map(([name, setUpCase]): Case => ({
     name: `corpuscope ${name}`,
     async prepare() {
       const args = await setUpCase(`copy${++copyCount}`);
       await waitUntilIdle(server.pid);
-      return () => run(args);
+      return () => runCommand(args);
     },
   }));
   const withoutServer: Case = {
@@ -92,5 +92,5 @@ export function createCommandCases(fixture: Fixture): Case[] {
     stopsServer: true,
     cleanUp: () => server.start(),
   };
-  return [...served, withoutServer];
+  return [...serverCases, withoutServer];
 }

@@ -27,11 +27,11 @@ export function createFieldCases(fixture: Fixture): Case[] {
   const values = getArgumentValues(fixture);
 
   function buildSelection(field: Field): string {
-    const given = field.args.flatMap(({ name }) => {
+    const argumentTexts = field.args.flatMap(({ name }) => {
       const value = values[`${field.name}.${name}`] ?? values[name];
       return value ? `${name}: ${value}` : [];
     });
-    const call = given.length > 0 ? `${field.name}(${given.join(', ')})` : field.name;
+    const call = argumentTexts.length > 0 ? `${field.name}(${argumentTexts.join(', ')})` : field.name;
     const type = getNamedType(field.type);
     if (isLeafType(type)) return call;
     if (!isObjectType(type)) return `${call} { id }`;

@@ -43,7 +43,7 @@ export async function createFixture(
   { documents, runCount, maxNgram = 1 }: CorpusSpec,
 ): Promise<Fixture> {
   const corpus = await writeCorpus(
-    Iterator.from(documents).map((each, i) => ({ ...each, metadata: { [PERCENT]: i % 100 } })),
+    Iterator.from(documents).map((document, i) => ({ ...document, metadata: { [PERCENT]: i % 100 } })),
   );
   await server.graphql(`mutation { createCorpus(name: "${NAME}", analyzer: { maxNgram: ${maxNgram} }) { id } }`);
   const imported = await measureTime(() => importCorpus(server, NAME, corpus));

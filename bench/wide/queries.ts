@@ -16,7 +16,7 @@ export function createRankingCases(fixture: Fixture): Case[] {
   const run = toLiteral(fixture.run);
   const inGroup = (fields: string): string => `run(name: ${run}) { group(name: "0") { ${fields} } }`;
   const orderBy = (metric: string): string => `orderBy: { metric: ${metric}, smoothing: 0.5 }`;
-  const scores = (metric: string): string => `against: ${FRESH_LABELS}, orderBy: { metric: ${metric} }`;
+  const buildScoreArguments = (metric: string): string => `against: ${FRESH_LABELS}, orderBy: { metric: ${metric} }`;
   return createReadCases(fixture, [
     ...getEnumValues('TermMetric').map((m) => [`terms by ${m}`, `terms(by: ${run}, ${orderBy(m)}) ${TERMS}`]),
     ...getEnumValues('AssociationMetric').map((m) => [
@@ -25,7 +25,7 @@ export function createRankingCases(fixture: Fixture): Case[] {
     ]),
     ...getEnumValues('AgreementMetric').map((m) => [
       `leaderboard by ${m}`,
-      `leaderboard(${scores(m)}) { nodes { score } }`,
+      `leaderboard(${buildScoreArguments(m)}) { nodes { score } }`,
     ]),
     ...['CONSENSUS', 'LIKELIHOOD_GAIN', 'COHERENCE'].map((metric) => [
       `leaderboard by ${metric}`,
@@ -79,17 +79,17 @@ export function createFilterCases(fixture: Fixture): Case[] {
 export function createPageCases({ server, run }: Fixture): Case[] {
   const inRun = (fields: string): string => `next: run(name: ${toLiteral(run)}) { ${fields} }`;
   const inComparison = (fields: string): string => inRun(`next: compare(multiLabel: EXCLUDE) { ${fields} }`);
-  const page = (field: string, node: string, more = ''): string =>
+  const buildPageField = (field: string, node: string, more = ''): string =>
     `next: ${field}(first: $first, after: $after${more}) { totalCount pageInfo { endCursor } nodes { ${node} } }`;
   const connections = {
-    documents: page('documents', 'key'),
-    terms: page('terms', 'text'),
-    leaderboard: page('leaderboard', 'score', ', multiLabel: EXCLUDE'),
-    groups: inRun(page('groups', 'name')),
-    'Group.documents': inRun(`next: group(name: "0") { ${page('documents', 'key')} }`),
-    'Group.terms': inRun(`next: group(name: "0") { ${page('terms', 'chi2')} }`),
-    cells: inComparison(page('cells', 'count')),
-    mismatchedDocuments: inComparison(page('mismatchedDocuments', 'key')),
+    documents: buildPageField('documents', 'key'),
+    terms: buildPageField('terms', 'text'),
+    leaderboard: buildPageField('leaderboard', 'score', ', multiLabel: EXCLUDE'),
+    groups: inRun(buildPageField('groups', 'name')),
+    'Group.documents': inRun(`next: group(name: "0") { ${buildPageField('documents', 'key')} }`),
+    'Group.terms': inRun(`next: group(name: "0") { ${buildPageField('terms', 'chi2')} }`),
+    cells: inComparison(buildPageField('cells', 'count')),
+    mismatchedDocuments: inComparison(buildPageField('mismatchedDocuments', 'key')),
   };
 
   async function fetchPage(fields: string, first: number, after: string | null): Promise<Page> {

@@ -11,20 +11,20 @@ export interface Timing {
 }
 
 /** Work that takes longer than this may have left some for the background. */
-const LIGHT_MILLISECONDS = 50;
+const IDLE_WAIT_THRESHOLD_MILLISECONDS = 50;
 /** Ten times the data may cost this many times the time. */
 const MAX_GROWTH = 12;
 
-export async function timeCase(server: Server, each: Case): Promise<Timing> {
-  async function attempt(isFirst: boolean): Promise<number> {
-    const { value } = await measureTime(await each.prepare(isFirst));
-    if (value > LIGHT_MILLISECONDS && !each.stopsServer) await waitUntilIdle(server.pid);
+export async function timeCase(server: Server, benchmarkCase: Case): Promise<Timing> {
+  async function measureCase(isFirst: boolean): Promise<number> {
+    const { value } = await measureTime(await benchmarkCase.prepare(isFirst));
+    if (value > IDLE_WAIT_THRESHOLD_MILLISECONDS && !benchmarkCase.stopsServer) await waitUntilIdle(server.pid);
     return value;
   }
   try {
-    return { name: each.name, first: await attempt(true), repeat: await attempt(false) };
+    return { name: benchmarkCase.name, first: await measureCase(true), repeat: await measureCase(false) };
   } finally {
-    await each.cleanUp?.();
+    await benchmarkCase.cleanUp?.();
   }
 }
 
@@ -39,7 +39,7 @@ export function printTimings(timings: Timing[]): void {
 export function printGrowth(size: string, small: Timing[], large: Timing[]): void {
   const rows = large
     .flatMap(({ name, first }) => {
-      const before = small.find((each) => each.name === name)?.first;
+      const before = small.find((timing) => timing.name === name)?.first;
       return before ? { name, before, first, growth: first / before } : [];
     })
     .sort((a, b) => b.growth - a.growth)

@@ -62,7 +62,7 @@ export function createWriteCases(fixture: Fixture): Case[] {
   ].map(toCase);
   return [
     ...createCorpusWrites(fixture).map(toCase),
-    ...[restart, ...edits].flatMap((each) => [each, ...createReadsAfter(each)]),
+    ...[restart, ...edits].flatMap((writeCase) => [writeCase, ...createReadsAfter(writeCase)]),
   ];
 }
 
@@ -87,7 +87,7 @@ function createCorpusWrites({ server, corpus }: Fixture): Write[] {
 function createDocumentWrites({ corpus, term, commonTerm }: Fixture): Write[] {
   const unused = corpus.keys.values();
   const labels = [{ names: [corpus.labelNames[0]] }];
-  const add = (name: string, keys: (uniqueName: string) => unknown[]): Write => ({
+  const createAddition = (name: string, keys: (uniqueName: string) => unknown[]): Write => ({
     name,
     declared: '$documents: [DocumentInput!]!',
     field: `addDocuments(corpus: "${NAME}", documents: $documents, onDuplicate: REPLACE) ${CHANGES}`,
@@ -96,9 +96,9 @@ function createDocumentWrites({ corpus, term, commonTerm }: Fixture): Write[] {
     }),
   });
   return [
-    add('addDocuments of 1', (uniqueName) => [uniqueName]),
-    add('addDocuments replacing 1', () => [unused.next().value]),
-    add('addDocuments of 1,000', (uniqueName) => createRange(1000).map((i) => `${uniqueName}-${i}`)),
+    createAddition('addDocuments of 1', (uniqueName) => [uniqueName]),
+    createAddition('addDocuments replacing 1', () => [unused.next().value]),
+    createAddition('addDocuments of 1,000', (uniqueName) => createRange(1000).map((i) => `${uniqueName}-${i}`)),
     {
       name: 'deleteDocuments of 1',
       declared: '$key: ID!',

@@ -38,11 +38,12 @@ export async function startServer(settings: Settings, options: ServerOptions = {
 
   // The database starts in its own thread while the rest of the server loads. Loading blocks this thread, so it waits
   // one iteration for that thread to be created.
-  const [runtime, { createApp }] = await Promise.all([
-    Runtime.open(settings, options.log ?? createLog(settings.logLevel)),
-    setImmediate().then(() => import('./app.ts')),
-  ]);
+  const loadingApp = setImmediate().then(() => import('./app.ts'));
+  // A failure is thrown below, once the runtime can be closed.
+  loadingApp.catch(() => {});
+  const runtime = await Runtime.open(settings, options.log ?? createLog(settings.logLevel));
   resources.defer(() => runtime.close());
+  const { createApp } = await loadingApp;
   // If a private server cancelled a long re-index, every later command would start it again.
   resources.defer(() => drainIndexUpgrades(runtime, options.private ? 'finish' : 'cancel'));
 

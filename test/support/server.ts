@@ -29,6 +29,10 @@ export class TestServer {
   #dropDatabase?: () => Promise<unknown>;
   #child?: ChildProcess;
 
+  get bin() {
+    return this.#command[0];
+  }
+
   get pid() {
     return this.#child!.pid!;
   }
