@@ -38,6 +38,7 @@ TABLE = pa.table(
         "zoned": [datetime(2024, 1, 1, tzinfo=BERLIN), datetime(2024, 7, 1, 12, tzinfo=BERLIN), None, None],
         "nanoseconds": pa.array([1_700_000_000_123_456_789, None, 0, -1], pa.timestamp("ns")),
         "zoned nanoseconds": pa.array([1, None, 0, 10**9], pa.timestamp("ns", "Europe/Berlin")),
+        "london": pa.array([None, 0, 1_704_067_200, 1_719_792_000], pa.timestamp("s", "Europe/London")),
         "short duration": pa.array([None, 1, -1_500_000_000, 0], pa.duration("ns")),
         "time": [time(7, 30), time(0, 0), None, time(1, 2, 3, 400)],
         "duration": [timedelta(minutes=90), timedelta(0), timedelta(days=-2, seconds=0.5), None],
@@ -181,6 +182,12 @@ def test_other_object_is_a_type_error(corpus, column):
 def test_other_container_is_a_type_error(corpus, documents):
     with pytest.raises(TypeError, match="a DataFrame or a list"):
         corpus.add_documents(documents)
+
+
+def test_periods_and_intervals_are_labels(corpus):
+    frame = pd.DataFrame({"text": ["a"], "label": pd.Period("2024-01", "M"), "class": pd.cut([1], [0, 5])})
+    corpus.add_documents(frame)
+    assert corpus.get_documents() == [{"key": "0", "text": "a", "label": "2024-01", "class": "(0, 5]"}]
 
 
 def test_metadata_selects_columns(corpus):

@@ -1,3 +1,4 @@
+import math
 import socket
 
 import pandas as pd
@@ -83,10 +84,32 @@ def test_comparison_equals_scikit_learn(labelled):
     assert comparison["labels"][0]["f1"] == pytest.approx(f1_score(LABELS, other_labels, pos_label="money"))
 
 
+def test_options_of_a_metric_apply_to_its_score(labelled):
+    expected = pytest.approx(v_measure_score(LABELS, RUNS["b"], beta=2))
+    assert labelled.get_comparison("b", beta=2)["v_measure"] == expected
+    assert {row["run"]: row["score"] for row in labelled.get_leaderboard(metric="vMeasure", beta=2)}["b"] == expected
+    # "pet" marks only the label "pets", which has 3 of the 7 documents.
+    assert labelled.get_terms(metric="chi2Avg", positive_only=True, first=1)[0]["score"] == pytest.approx(7 * 3 / 7)
+    # With smoothing its four cells are 4, 1, 1 and 5.
+    scores = {row["term"]: row["score"] for row in labelled.get_terms(group="pets", metric="pmi", smoothing=1)}
+    assert scores["pet"] == pytest.approx(math.log2(4 * 11 / (5 * 5)))
+
+
+def test_advantage_is_the_difference_of_two_scores(corpus):
+    corpus.add_documents({"text": "", "label": label} for label in LABELS * 30)
+    for name in "ab":
+        corpus.log_run(name, RUNS[name] * 30)
+    advantage = corpus.get_advantage("a", over="b", metric="vMeasure")
+    expected = v_measure_score(LABELS, RUNS["a"]) - v_measure_score(LABELS, RUNS["b"])
+    assert advantage["low"] < advantage["estimate"] == pytest.approx(expected)
+
+
 def test_error_names_the_python_argument(labelled):
     labelled.set_labels("topic", {0: ["pets", "money"]})
     with pytest.raises(ValueError, match='multi_label="exclude"'):
         labelled.get_comparison("a")
+    with pytest.raises(ValueError, match="`metric` has invalid value"):
+        labelled.get_leaderboard(metric="absent")
 
 
 def test_one_term_or_phrase_is_scored(labelled):

@@ -94,6 +94,7 @@ def test_run_is_replaced_and_extended(corpus):
         (np.zeros((3, 2)), None, "a string or an integer"),
         ([0, 1], [0, 1, 2], "equal length, but got 3 and 2"),
         (pd.Series([0, 1, 2], index=[2, 0, 1]), None, "unnamed pandas index cannot match"),
+        ([0, 1], [0, np.nan], "index 1 has none"),
         ([0], [1e18], "2\\^53"),
     ],
 )
@@ -108,6 +109,7 @@ def test_early_rejection_of_a_large_upload_has_its_code_and_index(corpus):
     corpus.add_documents([{"key": 5, "text": "a"}])
     with pytest.raises(corpuscope.CorpuscopeError) as error:
         corpus.add_documents({"key": index, "text": "word " * 200} for index in range(20_000))
+    assert "on_duplicate=" in error.value.message
     assert (error.value.code, error.value.index) == ("CONFLICT", 5)
     assert pickle.loads(pickle.dumps(error.value)).code == "CONFLICT"
 

@@ -44,7 +44,7 @@ export async function postDocumentTable(
     const policy = plan?.isIndexKey ? 'REFUSE' : header.onDuplicate;
     const documents = plan ? readNumberedDocuments(plan, corpus) : [];
     const { view, result } = await addDocuments(context, name, documents, policy, header.corpus).catch(
-      (error: unknown) => Promise.reject(plan?.isIndexKey ? explainIndexConflict(error) : error),
+      (error: unknown) => Promise.reject(explainKeyConflict(error, plan)),
     );
     const { added, replaced, skipped } = result;
     const keyRanges = plan?.keyColumn ? null : await getGeneratedKeyRanges(view, added);
@@ -76,11 +76,12 @@ async function* readNumberedDocuments(plan: DocumentPlan, corpus: StoredCorpus):
   await rejectAmbiguousDates([plan], corpus);
 }
 
-function explainIndexConflict(error: unknown): unknown {
+function explainKeyConflict(error: unknown, plan: DocumentPlan | undefined): unknown {
   if (!(error instanceof UserError && error.code === 'CONFLICT' && error.line !== undefined)) return error;
-  error.message =
-    "The frame has no key column, so its index gives the keys, but the corpus has a document with this row's already. " +
-    'If these are new documents, pass frame.reset_index(drop=True) and --append. If the index does identify the ' +
-    'stored documents, name it, as in frame.rename_axis("key").';
+  error.message = !plan?.isIndexKey
+    ? `${error.message} The argument is --on-duplicate.`
+    : "The frame has no key column, so its index gives the keys, but the corpus has a document with this row's already. " +
+      'If these are new documents, pass frame.reset_index(drop=True) and --append. If the index does identify the ' +
+      'stored documents, name it, as in frame.rename_axis("key").';
   return error;
 }

@@ -37,6 +37,7 @@ export async function compareIndex(
   if (values.length !== documentCount) return { documentCount, isKeyList: false };
   const positions = await findPositions(view, values);
   const isKeyList = positions.every((position, row) => position > (row === 0 ? -1 : positions[row - 1]));
-  const mismatch = isKeyList ? undefined : await findIndexMismatch(values, toStoredCorpus(name, view));
+  const mayMismatch = !isKeyList && positions.some((position) => position >= 0);
+  const mismatch = mayMismatch ? await findIndexMismatch(values, toStoredCorpus(name, view)) : undefined;
   return { documentCount, isKeyList, hasOnlyKeys: !positions.includes(-1), mismatch };
 }

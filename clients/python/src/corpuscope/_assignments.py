@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._frames import is_default_index, read_column
-from ._values import Record
-
-APPEND_ADVICE = 'For documents that were just added without keys, pass the "keys" that add_documents returned.'
+from ._values import Record, to_json_value
 
 
 @dataclass
@@ -63,6 +61,10 @@ def create_assignments(parameter: str, values: Any, keys: Any, *, needs_keys: bo
         raise ValueError(
             f"Expected keys and {parameter} to have equal length, but got {len(key_list)} and {len(values)}."
         )
+    if not set(map(type, key_list)) <= {int, str} and None in (plain_keys := to_json_value(key_list)):
+        raise ValueError(
+            f"Expected every item of {parameter} to have a key, but index {plain_keys.index(None)} has none."
+        )
     # Every new frame has the index 0 to n - 1, so those are row numbers, not keys.
     if key_list and hasattr(keys, "is_monotonic_increasing") and hasattr(keys, "names") and is_default_index(keys):
         return Assignments(parameter, values, index=keys, is_index_passed_as_keys=True)
@@ -88,9 +90,9 @@ def check_index(assignments: Assignments, comparison: Record) -> None:
     else:
         return
     raise ValueError(
-        f"An unnamed pandas index cannot match {parameter} to the documents: {cause}. {APPEND_ADVICE} If the index holds "
-        f"the documents' keys, pass keys=list(index). If there is one item for each document, in corpus order, pass "
-        f"list({parameter}) without keys."
+        f"An unnamed pandas index cannot match {parameter} to the documents: {cause}. For documents that were just "
+        'added without keys, pass the "keys" that add_documents returned. If the index holds the keys, pass '
+        f"keys=list(index). If there is one item for each document, in corpus order, pass list({parameter}) alone."
     )
 
 

@@ -39,8 +39,9 @@ class CurationMethods(CorpusHandle):
         items = list(titles.items())
         return to_record(
             self._mutate(
-                f"""setTitles(corpus: $corpus, grouping: $grouping, groups: $groups, titles: $titles, baseRevision: $revision)
-                {{ {GROUPING_FIELDS} }}""",
+                f"""setTitles(
+                  corpus: $corpus, grouping: $grouping, groups: $groups, titles: $titles, baseRevision: $revision
+                ) {{ {GROUPING_FIELDS} }}""",
                 grouping=grouping,
                 groups=[to_name(group, "a group") for group, _ in items],
                 titles=[title for _, title in items],
@@ -64,8 +65,8 @@ class CurationMethods(CorpusHandle):
 
         With `as_labels=True` the copy is a label scheme, in which a cluster's title is its label and noise has none.
         """
-        selection = f"""copyGrouping(corpus: $corpus, grouping: $grouping, name: $name, kind: $kind, revision: $revision)
-          {{ {GROUPING_FIELDS} }}"""
+        selection = f"""copyGrouping(corpus: $corpus, grouping: $grouping, name: $name, kind: $kind,
+          revision: $revision) {{ {GROUPING_FIELDS} }}"""
         kind = "LABEL_SCHEME" if as_labels else None
         return to_record(self._mutate(selection, grouping=grouping, name=name, kind=kind, revision=revision))
 

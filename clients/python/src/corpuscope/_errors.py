@@ -9,6 +9,9 @@ ARGUMENT_NAMES = {
     "label": "labels",
     "order_by": "metric",
     "rank_by": "metric",
+    "term_order": "metric",
+    "association_order": "metric",
+    "foreground": "where",
     "min_document_frequency": "min_df",
     "exclude_stop_word_languages": "exclude_stop_words",
     "derive_label_scheme": "derive_labels",
@@ -19,7 +22,8 @@ WORDS_AFTER_FLAGS = ("and", "applies", "if", "or", "to", "with")
 
 # Quoted user text matches too, so that nothing inside the quotes is replaced.
 ARGUMENT_REFERENCE = re.compile(
-    r'"(?:[^"\\]|\\.)*"'
+    r'Variable "\$(?P<variable>\w+)"'
+    r'|"(?:[^"\\]|\\.)*"'
     r"|`(?P<argument>[a-z]\w*)(?:: (?P<literal>\w+))?`"
     r"|(?<![\w-])--(?P<negation>no-)?(?P<flag>[a-z][a-z-]*)"
     r"""(?: (?P<operand>'[^']*'|"[^"]*"|[^\s,.;]+(?:[,.][^\s,.;]+)*))?"""
@@ -60,11 +64,11 @@ def create_server_error(error: Record) -> CorpuscopeError:
 
 def _translate_argument(match: re.Match[str]) -> str:
     """Convert `multiLabel: EXCLUDE` to multi_label="exclude", --key doc_id to key="doc_id", --no-key to key=False."""
-    if not (match["argument"] or match["flag"]):
+    if not (reference := match["variable"] or match["argument"] or match["flag"]):
         return match[0]
-    name = to_snake_case(match["argument"] or match["flag"].replace("-", "_"))
+    name = to_snake_case(reference.replace("-", "_"))
     name = ARGUMENT_NAMES.get(name, name)
-    if match["argument"]:
+    if not match["flag"]:
         literal = (match["literal"] or "").lower()
         value = literal.title() if literal in ("true", "false") else f'"{literal}"'
         return f"{name}={value}" if literal else f"`{name}`"

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
 
-from ._errors import CorpuscopeError
+from ._errors import CorpuscopeError, InvalidInputError
 from ._transport import Transport
-from ._values import Record, to_list, to_snake_case
+from ._values import Record, omit_none, to_list, to_snake_case
 
 DocumentFilter = Mapping[str, Any]
 
@@ -19,9 +19,10 @@ VARIABLE_TYPES = {
     **dict.fromkeys(["corpus", "grouping", "name", "other", "group", "text"], "String!"),
     **dict.fromkeys(["after", "against", "by", "previous"], "String"),
     **dict.fromkeys(["first", "count", "revision"], "Int"),
-    **dict.fromkeys(["commonDocuments", "exact", "includeNoise", "ungrouped"], "Boolean"),
+    **dict.fromkeys(["commonDocuments", "exact", "includeNoise", "positiveOnly", "ungrouped"], "Boolean"),
     **dict.fromkeys(["where", "baseline"], "DocumentFilter"),
     **dict.fromkeys(["groups", "keys"], "[ID!]!"),
+    **dict.fromkeys(["beta", "smoothing", "threshold"], "Float"),
     "associationOrder": "AssociationOrder",
     "filter": "TermFilter",
     "foreground": "DocumentFilter!",
@@ -36,7 +37,6 @@ VARIABLE_TYPES = {
     "subset": "PredictionSubset!",
     "termOrder": "TermOrder",
     "texts": "[String!]!",
-    "threshold": "Float",
     "titles": "[String]!",
     "version": "Int!",
 }
@@ -54,7 +54,7 @@ class CorpusHandle:
     def _run_operation(self, operation: str, selection: str, variables: Record) -> Any:
         """Return the value of the one field of `selection`. A variable that is None gets the server's default."""
         declarations = [f"${name}: {VARIABLE_TYPES[name]}" for name in dict.fromkeys(re.findall(r"\$(\w+)", selection))]
-        variables = {name: value for name, value in variables.items() if value is not None} | {"corpus": self.name}
+        variables = omit_none(variables) | {"corpus": self.name}
         [value] = self._transport.run_query(
             f"{operation} ({' '.join(declarations)}) {{ {selection} }}", variables
         ).values()
@@ -113,7 +113,7 @@ class CorpusHandle:
         for scheme in self._query("labelSchemes { name isDefault }")["labelSchemes"]:
             if scheme["isDefault"]:
                 return str(scheme["name"])
-        raise CorpuscopeError("BAD_USER_INPUT", f"The corpus {self.name!r} has no default label scheme.")
+        raise InvalidInputError("BAD_USER_INPUT", f"The corpus {self.name!r} has no default label scheme.")
 
 
 def build_term_filter(min_df: int | None, languages: Any) -> Record:

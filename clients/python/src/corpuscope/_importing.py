@@ -5,10 +5,11 @@ from itertools import chain
 from typing import Any, Literal
 
 from ._assignments import Assignments, check_index, create_assignments
+from ._errors import CorpuscopeError
 from ._frames import encode_rows, read_frame
 from ._handle import CorpusHandle, to_enum_value
 from ._integer_columns import encode_integer_columns
-from ._values import Record, convert_param, to_json_value, to_list, to_name, to_record
+from ._values import Record, convert_param, omit_none, to_json_value, to_list, to_name, to_record
 
 INDEX_BATCH_SIZE = 50_000
 # The columns in which the server may find a role that no argument gives, so that `metadata=` must not omit them.
@@ -47,6 +48,8 @@ class ImportMethods(CorpusHandle):
         because adding them twice would duplicate them. The result has the counts of changes and, for such documents,
         their "keys", to pass to `log_run` or `set_labels`.
         """
+        if on_duplicate.lower() not in ("refuse", "skip", "replace"):
+            raise ValueError(f"Expected on_duplicate to be 'refuse', 'skip' or 'replace', but got {on_duplicate!r}.")
         options: Record = {
             "text": None if text is None else _to_column_names(text),
             "key": key if key is None or key is False else str(key),
@@ -98,7 +101,7 @@ class ImportMethods(CorpusHandle):
         if hasattr(clusters, "get_params"):
             clusters, class_name, estimator_params = _describe_estimator(clusters)
             algorithm, params = algorithm or class_name, {**estimator_params, **(params or {})}
-        logged_metrics = {name: value for name, value in to_json_value(metrics or {}).items() if value is not None}
+        logged_metrics = omit_none(to_json_value(metrics or {}))
         details = {
             "algorithm": algorithm,
             "params": to_json_value(params, convert_param),
@@ -107,8 +110,13 @@ class ImportMethods(CorpusHandle):
             "notes": notes,
         }
         run: Record = {"kind": "run", "name": name, "mode": "replace" if replace else "create"}
-        run |= {"noise": None if noise is None else to_name(noise, "noise"), **_omit_none(details)}
-        return self._upload_grouping(run, create_assignments("clusters", clusters, keys))
+        run |= {"noise": None if noise is None else to_name(noise, "noise"), **omit_none(details)}
+        try:
+            return self._upload_grouping(run, create_assignments("clusters", clusters, keys))
+        except CorpuscopeError as error:
+            if error.code == "CONFLICT" and not replace:
+                error.add_note("To replace a stored run, pass replace=True.")
+            raise
 
     def assign_clusters(
         self, run: str, clusters: Any, *, keys: Iterable[Any] | None = None, base_revision: int | None = None
@@ -152,7 +160,7 @@ class ImportMethods(CorpusHandle):
         if assignments.index is not None:
             check_index(assignments, self._compare_index(assignments.index))
         features = assignments.get_features()
-        is_plain_run = grouping["kind"] == "run" and not features and not _omit_none(options)
+        is_plain_run = grouping["kind"] == "run" and not features and not omit_none(options)
         if is_plain_run and (lines := encode_integer_columns(assignments.values, assignments.keys)):
             response = self._transport.upload(f"{self._path}/groupings", {"groupings": [grouping]}, lines)
         else:
@@ -162,7 +170,7 @@ class ImportMethods(CorpusHandle):
 
     def _upload_table(self, route: str, options: Record, rows: Iterable[Record], parameter: str) -> Record:
         path = f"{self._path}/table/{route}"
-        return self._transport.upload(path, _omit_none(options), encode_rows(rows, parameter))
+        return self._transport.upload(path, omit_none(options), encode_rows(rows, parameter))
 
     def _compare_index(self, index: Any) -> Record:
         to_key = (
@@ -211,7 +219,3 @@ def _to_one_hot_option(one_hot: Mapping[str, Sequence[str]] | None) -> list[Reco
     return (
         None if one_hot is None else [{"scheme": name, "columns": _to_column_names(one_hot[name])} for name in one_hot]
     )
-
-
-def _omit_none(record: Record) -> Record:
-    return {name: value for name, value in record.items() if value is not None}

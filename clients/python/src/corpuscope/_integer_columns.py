@@ -16,7 +16,7 @@ BATCH_ROW_COUNT = 2**16
 
 
 def encode_integer_columns(clusters: Any, keys: list[Any] | None) -> Iterator[bytes] | None:
-    """Return the lines of the request, or None unless `clusters` are integers or None, and `keys` integers or strings."""
+    """Return the request's lines, provided that `clusters` are integers or None, and `keys` integers or strings."""
     if not hasattr(clusters, "__len__") or not len(clusters) or not set(map(type, keys or [])) <= {int, str}:
         return None
     if type(clusters).__name__ == "ndarray" and clusters.dtype.kind in "iu":

@@ -11,8 +11,9 @@ MultiLabelPolicy = Literal["refuse", "exclude"]
 RUN_METRICS = ("QUALITY", "CONSENSUS", "LIKELIHOOD_GAIN", "COHERENCE")
 RUN_FIELDS = "name algorithm params metrics groupCount noiseCount unassignedCount isEdited"
 SCOPE_ARGUMENTS = "against: $against, where: $where, noise: $noise, multiLabel: $multiLabel"
-COMPARISON_SCORES = """documentCount coverage noiseRatio matching adjustedMutualInformation adjustedRandIndex vMeasure
-  homogeneity completeness mutualInformation normalizedMutualInformation variationOfInformation randIndex fowlkesMallows
+COMPARISON_SCORES = """documentCount coverage noiseRatio matching adjustedMutualInformation adjustedRandIndex
+  vMeasure(beta: $beta) homogeneity completeness mutualInformation
+  normalizedMutualInformation variationOfInformation randIndex fowlkesMallows
   jaccardIndex purity inversePurity accuracy normalizedAccuracy pairSetsIndex bCubedPrecision bCubedRecall bCubedF1
   cohenKappa macroF1"""
 
@@ -33,6 +34,7 @@ class RunMethods(CorpusHandle):
         metric: str | None = None,
         against: str | None = None,
         ascending: bool = False,
+        beta: float | None = None,
         where: DocumentFilter | None = None,
         noise: NoisePolicy | None = None,
         multi_label: MultiLabelPolicy | None = None,
@@ -42,15 +44,16 @@ class RunMethods(CorpusHandle):
         """Rank the runs: by default by AMI against the default labels or, without labels, by quality.
 
         `metric` is an agreement score such as "vMeasure", or "quality", "consensus", "likelihoodGain", "coherence" or
-        "metrics.NAME". Only the last takes `ascending`. A run that assigns far fewer documents than another
-        "is_partial", and follows the others; `common_documents=True` scores all on the documents that they share.
+        "metrics.NAME". Only the last takes `ascending`, and only "vMeasure" `beta`. A run that assigns far fewer
+        documents than another "is_partial", and follows the others; `common_documents=True` scores all on the documents
+        that they share.
         """
         pages = self._query_pages(
             f"leaderboard({SCOPE_ARGUMENTS}, orderBy: $orderBy, rankBy: $rankBy, commonDocuments: $commonDocuments)",
             f"rankedBy nodes {{ rank score separability coverage isPartial run {{ {RUN_FIELDS} }} }}",
             first,
             commonDocuments=common_documents,
-            **_build_ranking_variables(metric, ascending=ascending),
+            **_build_ranking_variables(metric, beta, ascending=ascending),
             **_build_scope_variables(against, where, noise, multi_label),
         )
         return [
@@ -74,6 +77,7 @@ class RunMethods(CorpusHandle):
         metric: str | None = None,
         against: str | None = None,
         ascending: bool = False,
+        beta: float | None = None,
         where: DocumentFilter | None = None,
         noise: NoisePolicy | None = None,
         multi_label: MultiLabelPolicy | None = None,
@@ -85,7 +89,7 @@ class RunMethods(CorpusHandle):
               algorithm meanScore standardDeviation stability meanSeparability isPartial runs {{ name }} params
             }}""",
             first=first,
-            **_build_ranking_variables(metric, ascending=ascending),
+            **_build_ranking_variables(metric, beta, ascending=ascending),
             **_build_scope_variables(against, where, noise, multi_label),
         )["settings"]
         records = []
@@ -100,6 +104,7 @@ class RunMethods(CorpusHandle):
         *,
         against: str | None = None,
         matching: Literal["by_name", "optimal"] | None = None,
+        beta: float | None = None,
         where: DocumentFilter | None = None,
         noise: NoisePolicy | None = None,
         multi_label: MultiLabelPolicy | None = None,
@@ -110,7 +115,7 @@ class RunMethods(CorpusHandle):
         largest first, and "labels" has each label's precision, recall and F1 if the groups are matched by name.
         """
         variables = _build_scope_variables(against, where, noise, multi_label)
-        variables |= {"grouping": grouping, "matching": to_enum_value(matching)}
+        variables |= {"grouping": grouping, "matching": to_enum_value(matching), "beta": beta}
         field = f"compare({SCOPE_ARGUMENTS}, matching: $matching)"
         labels = "labels: labelScores(first: $first) { label: name support precision recall f1 }"
         comparison = self._query(f"{field} {{ {COMPARISON_SCORES} {labels} }}", first=PAGE_SIZE, **variables)["compare"]
@@ -120,6 +125,38 @@ class RunMethods(CorpusHandle):
         return to_record(comparison) | {
             "cells": [cell | {side: cell[side]["name"] for side in ("reference", "candidate")} for cell in cells]
         }
+
+    def get_advantage(
+        self,
+        run: str,
+        *,
+        over: str,
+        metric: str = "adjustedMutualInformation",
+        against: str | None = None,
+        where: DocumentFilter | None = None,
+        noise: NoisePolicy | None = None,
+        multi_label: MultiLabelPolicy | None = None,
+    ) -> Record | None:
+        """Test whether `run` agrees better with `against` than the run `over` does.
+
+        The result has the "estimate" of the difference, the "low" and "high" of its 95% interval, and a "p_value". It
+        is None if there are too few documents for an interval.
+        """
+        advantage = self._query(
+            f"""... on ClusteringRun {{
+              advantage(over: $other, score: $orderBy, {SCOPE_ARGUMENTS}) {{
+                documentCount pValue difference {{ estimate standardError low high }}
+              }}
+            }}""",
+            grouping=run,
+            other=over,
+            orderBy={"metric": to_enum_value(metric)},
+            **_build_scope_variables(against, where, noise, multi_label),
+        )
+        if "advantage" not in advantage:
+            raise ValueError(f"Expected run to name a run, but {run!r} is a label scheme.")
+        result = advantage["advantage"]
+        return None if result is None else to_record(result.pop("difference") | result)
 
 
 def _describe_run(run: Record) -> Record:
@@ -140,7 +177,11 @@ def _build_scope_variables(
     return {"against": against, "where": where, "noise": to_enum_value(noise), "multiLabel": to_enum_value(multi_label)}
 
 
-def _build_ranking_variables(metric: str | None, *, ascending: bool) -> Record:
+def _build_ranking_variables(metric: str | None, beta: float | None = None, *, ascending: bool = False) -> Record:
+    if beta is not None:
+        if to_enum_value(metric) != "V_MEASURE":
+            raise ValueError(f"Expected beta only with the metric 'vMeasure', but got {metric!r}.")
+        return {"orderBy": {"metric": "V_MEASURE", "beta": beta}}
     if metric is not None and metric.startswith("metrics."):
         score = {"metric": "LOGGED", "name": metric.removeprefix("metrics.")}
         return {"rankBy": score | {"direction": "ASC" if ascending else "DESC"}}

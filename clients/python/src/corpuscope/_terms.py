@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ._handle import PAGE_SIZE, CorpusHandle, DocumentFilter, build_term_filter, to_enum_value, to_field_name
-from ._values import Record, to_group_record, to_list, to_name, to_record
+from ._values import Record, omit_none, to_group_record, to_list, to_name, to_record
 
 TERM_SCORES = """documentFrequency occurrences idf entropy informationGain gainRatio symmetricUncertainty klDivergence
   expectedCrossEntropy miMax chi2Avg chi2Max chi2 pValue"""
@@ -21,28 +21,33 @@ class TermMethods(CorpusHandle):
         where: DocumentFilter | None = None,
         min_df: int | None = None,
         exclude_stop_words: str | Sequence[str] | None = None,
+        smoothing: float | None = None,
+        positive_only: bool = False,
         first: int | None = 100,
     ) -> list[Record]:
         """Rank the terms that distinguish the groups of the scheme or run `by`, or that mark its group `group`.
 
         `metric` is a field name such as "chi2Max". The default is "informationGain", "logLikelihoodRatio" for a
-        group, and "documentFrequency" without labels. `exclude_stop_words` takes language codes. To look a listed
-        term up again, pass `exact=True`, or "exact": True in `where`: a stem need not stem to itself.
+        group, and "documentFrequency" without labels. `exclude_stop_words` takes language codes. `smoothing` is for
+        "miAvg", "miMax" and "pmi", and `positive_only` for "chi2Avg" and "chi2Max".
+
+        To look a listed term up again, pass `exact=True`, or "exact": True in `where`: a stem need not stem to itself.
         """
-        variables: Record = {"where": where, "filter": build_term_filter(min_df, exclude_stop_words)}
+        options = omit_none({"smoothing": smoothing, "positiveOnly": positive_only or None})
+        variables: Record = {"where": where, "filter": build_term_filter(min_df, exclude_stop_words), **options}
         if group is not None:
             if ungrouped:
                 raise ValueError(f"Expected group or ungrouped=True, but got both (group is {group!r}).")
             variables |= {"grouping": self._resolve_grouping(by), "group": to_name(group, "group")}
-            return self._get_group_terms(metric or "logLikelihoodRatio", first, variables)
+            return self._get_group_terms(metric or "logLikelihoodRatio", options, first, variables)
         terms = self._query_nodes(
             "terms(by: $by, ungrouped: $ungrouped, where: $where, filter: $filter, orderBy: $termOrder)",
-            f"text documentFrequency score: {to_field_name(metric or 'informationGain')}"
+            f"text documentFrequency score: {_select_score(metric or 'informationGain', options)}"
             " associations(first: 1) { group { name } }",
             first,
             by=by,
             ungrouped=ungrouped,
-            termOrder=metric and {"metric": to_enum_value(metric)},
+            termOrder=metric and {"metric": to_enum_value(metric), **options},
             **variables,
         )
         return [
@@ -115,14 +120,14 @@ class TermMethods(CorpusHandle):
         groups = [group["name"] for group in matrix["groups"]]
         return {text: dict(zip(groups, row, strict=True)) for text, row in zip(texts, matrix["counts"], strict=True)}
 
-    def _get_group_terms(self, metric: str, first: int | None, variables: Record) -> list[Record]:
-        score = to_field_name(metric)
+    def _get_group_terms(self, metric: str, options: Record, first: int | None, variables: Record) -> list[Record]:
+        score = _select_score(metric, options)
         associations = self._query_nodes(
             "terms(where: $where, filter: $filter, orderBy: $associationOrder)",
             "term { text documentFrequency } withTermInGroup"
             f" score: {'withTermInGroup' if score == 'documentFrequency' else score}",
             first,
-            associationOrder={"metric": to_enum_value(metric)},
+            associationOrder={"metric": to_enum_value(metric), **options},
             **variables,
         )
         return [
@@ -134,3 +139,8 @@ class TermMethods(CorpusHandle):
             }
             for association in associations
         ]
+
+
+def _select_score(metric: str, options: Record) -> str:
+    arguments = ", ".join(f"{name}: ${name}" for name in options)
+    return to_field_name(metric) + (f"({arguments})" if options else "")

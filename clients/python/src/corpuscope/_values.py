@@ -47,6 +47,9 @@ def convert_object(value: Any) -> Any:
             return sorted(value, key=str)
         case Sequence():
             return list(value)
+    # The results of pandas' `to_period` and `cut`.
+    if type(value).__name__ in ("Period", "Interval"):
+        return str(value)
     if hasattr(value, "as_py"):
         return value.as_py()
     if hasattr(value, "to_list"):
@@ -72,7 +75,7 @@ def to_json_value(value: Any, convert: Callable[[Any], Any] = convert_object) ->
 
 
 def convert_param(value: Any) -> Any:
-    """Like `convert_object`, but describe any other object, without its address, which would make equal params differ."""
+    """Like `convert_object`, but describe any other object. Its address would make equal params differ."""
     if isinstance(value, type):
         return value.__name__
     try:
@@ -94,6 +97,10 @@ def to_name(value: Any, parameter: str) -> str:
 def to_list(names: Any) -> list[Any]:
     """Return one name, or an iterable of names, as a list."""
     return [names] if isinstance(names, str) or not hasattr(names, "__iter__") else list(names)
+
+
+def omit_none(record: Record) -> Record:
+    return {name: value for name, value in record.items() if value is not None}
 
 
 def to_snake_case(name: str) -> str:
