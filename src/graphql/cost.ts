@@ -19,48 +19,16 @@ import {
   type SelectionSetNode,
 } from 'graphql';
 import { enforceLimit, createLimitError, type Limits } from '../common/limits.ts';
-import { DEFAULT_RUN_METRIC, isRunMetric, RUN_METRICS } from '../metrics/groupings/run-metrics.ts';
+import { isRunMetric, RUN_METRICS } from '../metrics/groupings/run-metrics.ts';
 import { SIZE_ARGUMENTS, type Arguments } from './arguments.ts';
+import { FIELD_COSTS } from './field-costs.ts';
 
-/** Keyed by schema coordinate. An entry for an interface applies to the types that implement it. */
-type FieldTable = Readonly<Record<string, number>>;
+/** By type and field. An entry for an interface applies to the types that implement it. */
+type FieldTable = Readonly<Record<string, Readonly<Record<string, number>> | undefined>>;
 
-/** The unit of cost is one value of the response. These fields cost this much more, for their computation. */
-const COMPUTATION_COSTS: FieldTable = {
-  'Corpus.term': 10,
-  'Corpus.terms': 50,
-  'Corpus.termMatrix': 500,
-  'Corpus.metadataFields': 50,
-  'Corpus.duplicates': 5000,
-  'Corpus.leaderboard': RUN_METRICS[DEFAULT_RUN_METRIC].cost,
-  'Corpus.settings': RUN_METRICS[DEFAULT_RUN_METRIC].cost,
-  'Corpus.similarity': 50_000,
-  'Grouping.compare': 50,
-  'Grouping.likelihoodGain': 50,
-  'Grouping.separability': 500,
-  'Grouping.quality': 500,
-  'Grouping.shifts': 50,
-  'Grouping.coherence': 500,
-  'Grouping.predictions': 500,
-  'Grouping.history': 50,
-  'Grouping.changes': 500,
-  'ClusteringRun.homogeneity': 10,
-  'ClusteringRun.completeness': 10,
-  'ClusteringRun.vMeasure': 10,
-  'ClusteringRun.advantage': 1000,
-  'Group.terms': 50,
-  'Group.keywords': 100,
-  'Group.divergence': 50,
-  'Group.coherence': 10,
-  'Group.representativeDocuments': 10,
-  'Group.nearestGroups': 10,
-  'Group.counterpart': 10,
-  'Term.related': 500,
-  'Comparison.confidenceInterval': 1000,
-};
 /** The assumed length of a list whose size the query does not state, unless ASSUMED_LENGTHS has an entry. */
 const DEFAULT_ASSUMED_LENGTH = 10;
-const ASSUMED_LENGTHS: FieldTable = { 'Document.groups': 2, '__Schema.types': 100 };
+const ASSUMED_LENGTHS: FieldTable = { Document: { groups: 2 }, __Schema: { types: 100 } };
 /** A long alias is repeated in each object of the response, so it costs one value for this many characters. */
 const ALIAS_CHARACTERS_PER_VALUE = 100;
 /** Validation time is quadratic in the number of fragments, so each counts as this many tokens. */
@@ -162,7 +130,7 @@ export function checkOperation({ schema, document, operation, variables }: Opera
   function estimateField(node: FieldNode, parentType: GraphQLCompositeType, pageSize?: number): Estimate {
     const field = schema.getField(parentType, node.name.value)!;
     const aliasCost = Math.floor((node.alias?.value.length ?? 0) / ALIAS_CHARACTERS_PER_VALUE);
-    const ownCost = aliasCost + (findRunMetricCost(node) ?? findEntry(COMPUTATION_COSTS, parentType, field) ?? 0);
+    const ownCost = aliasCost + (findRunMetricCost(node) ?? findEntry(FIELD_COSTS, parentType, field) ?? 0);
     if (!node.selectionSet) return { cost: ownCost + 1, depth: 1 };
 
     const sizes = readSizes(node, field);
@@ -215,7 +183,7 @@ export function checkOperation({ schema, document, operation, variables }: Opera
 
 function findEntry(table: FieldTable, parentType: GraphQLCompositeType, field: GraphQLField): number | undefined {
   for (const type of [parentType, ...(isObjectType(parentType) ? parentType.getInterfaces() : [])]) {
-    const entry = table[`${type.name}.${field.name}`];
+    const entry = table[type.name]?.[field.name];
     if (entry !== undefined) return entry;
   }
   return undefined;
