@@ -4,7 +4,7 @@ import { formatCount } from '../common/text-format.ts';
 import { renderClusterCountSection } from './cluster-count-section.ts';
 import { renderClustersSection } from './clusters-section.ts';
 import { renderContingencySection } from './contingency-section.ts';
-import { CorpusReader, type ReportOptions } from './corpus-reader.ts';
+import { CorpusReader, fetchOverview, type ReportOptions } from './corpus-reader.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
 import { renderDuplicatesNote } from './duplicates-note.ts';
 import { renderName } from './format.ts';
@@ -23,8 +23,10 @@ const MANY_GROUPS = { minCount: 1000, resamples: 30 };
 
 /** Builds one self-contained HTML page about a corpus, using only the public API. */
 export async function buildReport(client: GraphqlClient, options: ReportOptions): Promise<string> {
-  const reader = new CorpusReader(client, options);
-  const overview = await reader.fetchOverview();
+  const overview = await fetchOverview(client, options.corpus);
+  const stopLists = options.termFilter?.excludeStopWordLanguages ?? overview.analyzer.defaultStopWordLanguages;
+  const termFilter = { ...options.termFilter, excludeStopWordLanguages: stopLists };
+  const reader = new CorpusReader(client, { ...options, termFilter });
   const findGrouping = async (name: string | undefined): Promise<GroupingFragment | undefined> => {
     const grouping = overview.groupings.find((candidate) => candidate.name === name);
     return grouping && reader.restrictGrouping(grouping);
@@ -54,14 +56,12 @@ export async function buildReport(client: GraphqlClient, options: ReportOptions)
     sections.push(await buildLeaderboardSections(reader, ranking, run, options));
     sections.push(await buildSweepSections(reader, ranking, run));
   }
-  const stopLists = options.termFilter?.excludeStopWordLanguages ?? overview.analyzer.defaultStopWordLanguages;
-  const termFilter = { ...options.termFilter, excludeStopWordLanguages: stopLists };
   if (overview.termCount === 0) sections.push(renderOmissionNote('The corpus has no terms.'));
   else if (reference && reference.name !== run?.name) {
     const build = async (): Promise<Content> =>
-      renderGroupTermsSection(reference, await reader.fetchGroupTerms(reference.name, termFilter));
+      renderGroupTermsSection(reference, await reader.fetchGroupTerms(reference.name));
     sections.push(await buildOptionalSection('Top terms', build));
-  } else if (!run) sections.push(renderFrequentTermsSection(await reader.fetchFrequentTerms(termFilter)));
+  } else if (!run) sections.push(renderFrequentTermsSection(await reader.fetchFrequentTerms()));
   if (!hasRuns) sections.push(renderOmissionNote('The corpus has no clustering runs, so there is no leaderboard.'));
   return renderPage(overview, sections);
 }
@@ -148,7 +148,7 @@ async function buildRunSections(
   trendScheme: GroupingFragment | undefined,
 ): Promise<Content> {
   const buildClusters = async (): Promise<Content> => {
-    const clusters = await reader.fetchClusters(run.name);
+    const clusters = await reader.fetchClusters(run);
     const buildTrend = async (scheme: GroupingFragment): Promise<Content> =>
       renderTrendSection(scheme, await reader.fetchPeriods(scheme.name, run), clusters);
     return [

@@ -1,6 +1,6 @@
 import { formatGroupName } from '../common/run-format.ts';
 import { formatCount, formatInteger, formatPercent, truncateEnd } from '../common/text-format.ts';
-import { formatDecimal, renderName, truncateMiddle } from './format.ts';
+import { formatDecimal, listKeywords, renderName, truncateMiddle } from './format.ts';
 import type { GroupDescriptionFragment, GroupingFragment } from './generated/operations.ts';
 import {
   type Content,
@@ -16,12 +16,12 @@ import type { Ranking } from './ranking.ts';
 const MAX_KEYWORD_COLUMNS = 48;
 const MAX_PASSAGE_LENGTH = 200;
 
-function renderKeywords({ keywords = [], representativeDocuments = [] }: GroupDescriptionFragment): Content {
-  const items = keywords.map(
+function renderKeywords(cluster: GroupDescriptionFragment): Content {
+  const items = listKeywords(cluster).map(
     (keyword, index) =>
       html`${index > 0 && ', '}<bdi class="term">${truncateMiddle(keyword, MAX_KEYWORD_COLUMNS)}</bdi>`,
   );
-  const passages = representativeDocuments.map(
+  const passages = (cluster.representativeDocuments ?? []).map(
     ({ snippet }) => html`<blockquote dir="auto">${truncateEnd(snippet, MAX_PASSAGE_LENGTH)}</blockquote>`,
   );
   const summary = items.length > 0 ? items : '–';
@@ -69,7 +69,7 @@ export function renderClustersSection(
       { heading: 'Cluster', type: 'text', renderCell: (cluster) => renderName(formatGroupName(cluster)) },
       { heading: 'Documents', renderCell: ({ size }) => formatInteger(size) },
       { heading: 'Fraction', renderCell: ({ size }) => formatPercent(size / run.documentCount) },
-      { heading: 'Keywords', type: 'text', renderCell: renderKeywords },
+      { heading: clusters.at(0)?.terms ? 'Top terms' : 'Keywords', type: 'text', renderCell: renderKeywords },
       { heading: 'Gain', renderCell: ({ likelihoodGain }) => renderGain(likelihoodGain ?? null, maxGain) },
       {
         heading: 'Nearest',

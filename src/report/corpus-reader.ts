@@ -36,6 +36,7 @@ export interface ReportOptions {
   where?: api.DocumentFilter;
   /** How the page names `where`. */
   whereText?: string;
+  /** Without `excludeStopWordLanguages`, the analyzer's default stop lists apply. */
   termFilter?: api.TermFilter;
   noise?: api.NoisePolicy;
   /** Default: EXCLUDE. */
@@ -45,6 +46,12 @@ export interface ReportOptions {
 /** The number of largest clusters among which the heatmap's columns are chosen. */
 const MAX_MATRIX_COLUMNS = 10_000;
 
+export async function fetchOverview(client: GraphqlClient, name: string): Promise<api.OverviewFragment> {
+  const { corpus } = await client.graphql(api.OverviewDocument, { corpus: name });
+  if (corpus) return corpus;
+  throw new UserError('NOT_FOUND', `There is no corpus ${quoteText(name)}.`);
+}
+
 /** Fetches the report's data from the API, in requests of bounded size. */
 export class CorpusReader {
   readonly #client: GraphqlClient;
@@ -53,12 +60,6 @@ export class CorpusReader {
   constructor(client: GraphqlClient, options: ReportOptions) {
     this.#client = client;
     this.#variables = { ...options, multiLabel: options.multiLabel ?? 'EXCLUDE' };
-  }
-
-  async fetchOverview(): Promise<api.OverviewFragment> {
-    const { corpus } = await this.#client.graphql(api.OverviewDocument, this.#variables);
-    if (corpus) return corpus;
-    throw new UserError('NOT_FOUND', `There is no corpus ${quoteText(this.#variables.corpus)}.`);
   }
 
   countSelectedDocuments(): Promise<number> {
@@ -126,10 +127,13 @@ export class CorpusReader {
     return requireResult(data.corpus?.similarity);
   }
 
-  fetchClusters(grouping: string): Promise<api.GroupDescriptionFragment[]> {
-    const { exampleCount: passageCount = 0 } = this.#variables;
-    const details = { keywordCount: DISPLAY_LIMITS.keywordsPerCluster, hasScores: true, passageCount };
-    return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping, ...details });
+  /** Each cluster has either `keywords` or `terms`. */
+  fetchClusters(run: api.GroupingFragment): Promise<api.GroupDescriptionFragment[]> {
+    const { keywordClusters, keywordsPerCluster: count } = DISPLAY_LIMITS;
+    const words =
+      run.groupCount > keywordClusters ? { termCount: count, hasSurfaceForms: true } : { keywordCount: count };
+    const details = { ...words, hasScores: true, passageCount: this.#variables.exampleCount };
+    return fetchGroupDescriptions(this.#client, { ...this.#variables, grouping: run.name, ...details });
   }
 
   /** Fetches the labels of `scheme` in name order, each with its documents' distribution over the clusters of `run`. */
@@ -142,18 +146,18 @@ export class CorpusReader {
     return periods.filter(({ distribution }) => !variables.where || distribution?.documentCount);
   }
 
-  fetchGroupTerms(grouping: string, termFilter: api.TermFilter): Promise<api.GroupDescriptionFragment[]> {
+  fetchGroupTerms(grouping: string): Promise<api.GroupDescriptionFragment[]> {
     const { labels, termsPerGroup: termCount } = DISPLAY_LIMITS;
     return fetchGroupDescriptions(
       this.#client,
-      { ...this.#variables, grouping, termFilter, termCount, hasSurfaceForms: true },
+      { ...this.#variables, grouping, termCount, hasSurfaceForms: true },
       labels,
     );
   }
 
-  async fetchFrequentTerms(termFilter: api.TermFilter): Promise<api.FrequentTermFragment[]> {
+  async fetchFrequentTerms(): Promise<api.FrequentTermFragment[]> {
     const first = DISPLAY_LIMITS.frequentTerms;
-    const data = await this.#client.graphql(api.FrequentTermsDocument, { ...this.#variables, termFilter, first });
+    const data = await this.#client.graphql(api.FrequentTermsDocument, { ...this.#variables, first });
     return requireResult(data.corpus?.terms).nodes;
   }
 }

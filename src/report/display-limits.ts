@@ -9,6 +9,8 @@ export const DISPLAY_LIMITS = {
   regroupings: 8,
   labels: 96,
   trendCharts: 200,
+  /** Keywords are extracted from texts, so a run with more clusters is described by its top terms. */
+  keywordClusters: 500,
   keywordsPerCluster: 6,
   termsPerGroup: 8,
   frequentTerms: 25,

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
 import { formatParams, listRunMarks, type RunFlags } from '../common/run-format.ts';
-import type { GroupingFragment } from './generated/operations.ts';
+import type { GroupDescriptionFragment, GroupingFragment } from './generated/operations.ts';
 import { html, type Html, replaceControlCharacters } from './html.ts';
 
 const GRAPHEME_SEGMENTER = new Intl.Segmenter('en');
@@ -42,6 +42,11 @@ export function renderName(name: string): Html {
   // Browsers do not break a line at an underscore, which separates the words of many labels.
   const words = truncateMiddle(name, 48).split(/(?<=_)/);
   return html`<bdi title="${name}">${words.map((word, index) => [index > 0 && html`<wbr />`, word])}</bdi>`;
+}
+
+/** Returns the keywords of `cluster`, or its top terms if those were fetched instead. */
+export function listKeywords({ keywords, terms }: GroupDescriptionFragment): string[] {
+  return keywords ?? terms?.nodes.map(({ term }) => term.surfaceForm!) ?? [];
 }
 
 export function renderRunMarks(flags: RunFlags): Html[] {

@@ -3,7 +3,7 @@ import { formatGroupName } from '../common/run-format.ts';
 import { formatCount, formatInteger, formatPercent, truncateEnd } from '../common/text-format.ts';
 import { ACCENT_COLOR, CARD_WIDTH, renderChart } from './chart.ts';
 import { DISPLAY_LIMITS } from './display-limits.ts';
-import { renderName, truncateMiddle } from './format.ts';
+import { listKeywords, renderName, truncateMiddle } from './format.ts';
 import type { GroupDescriptionFragment, GroupingFragment, PeriodFragment } from './generated/operations.ts';
 import { html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 
@@ -27,7 +27,7 @@ function renderTrendCard(cluster: GroupDescriptionFragment, periods: Period[]): 
   });
   const peak = bars.reduce((max, bar) => (bar.fraction > max.fraction ? bar : max), bars[0]) as
     (typeof bars)[0] | undefined;
-  const keywords = cluster.keywords?.slice(0, CAPTION_KEYWORD_COUNT) ?? [];
+  const keywords = listKeywords(cluster).slice(0, CAPTION_KEYWORD_COUNT);
   const chart = renderChart({
     width: CARD_WIDTH,
     height: 56,

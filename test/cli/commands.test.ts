@@ -79,26 +79,59 @@ describe('leaderboard with labels', () => {
   test('shows coverage, unassigned documents, params, and the cluster count without noise', async () => {
     const csv = await expectSuccess('leaderboard pets --metric vMeasure --beta 2 --noise exclude --format csv');
     expect(csv.split('\n')).toEqual([
-      '\ufeffrank,run,vMeasure,coverage,noiseRatio,clusters,unassigned,params,isEdited',
-      '1,perfect,1,1,0,2,0,"{""k"":2}",false',
-      `2,noisy,0,0.5,${1 / 3},1,1,,false`,
+      '\ufeffrank,run,vMeasure,coverage,noiseRatio,clusters,unassigned,params,isPartial,isEdited',
+      '1,perfect,1,1,0,2,0,"{""k"":2}",false,false',
+      `2,noisy,0,0.5,${1 / 3},1,1,,true,false`,
       '',
     ]);
   });
 
-  test("--lead shows the best run's advantage under the same options", async () => {
-    const { run } = await queryCorpus(
-      'pets',
-      `run(name: "perfect") {
-        advantage(over: "noisy", score: { metric: PURITY }, noise: AS_SINGLETONS) { difference { low high } pValue }
-      }`,
+  describe('--lead', () => {
+    // "best" equals the labels. "short" lacks the last 40 documents, and calls the first 20 noise. "worse" misplaces
+    // 5 of those 20, 10 of those 40, and 10 of the other 100.
+    const indexes = Array.from({ length: 160 }, (_, index) => index);
+    const isMisplaced = (index) => index % 4 === 0 && (index < 60 || index >= 120);
+    beforeAll(() =>
+      createCorpus(
+        server.url,
+        'leads',
+        indexes.map((index) => ({ text: '', labels: { parity: String(index % 2) } })),
+        [
+          { name: 'best', clusters: indexes.map((index) => index % 2) },
+          { name: 'worse', clusters: indexes.map((index) => (isMisplaced(index) ? 1 : index % 2)) },
+          {
+            name: 'short',
+            clusters: indexes.map((index) => (index < 20 ? -1 : index < 120 ? Math.floor(index / 2) % 2 : null)),
+          },
+        ],
+      ),
     );
-    const { difference, pValue } = run.advantage;
-    // Of the three documents that both runs cover, "noisy" has two in their cluster's majority category.
-    expect((await readJson('leaderboard pets --lead --metric purity --noise AS_SINGLETONS')).rows).toMatchObject([
-      { run: 'perfect', lead: null, pValue: null },
-      { run: 'noisy', lead: approximately(1 / 3), leadLow: difference.low, leadHigh: difference.high, pValue },
-    ]);
+
+    test("shows the best run's advantage under the same options", async () => {
+      const { run } = await queryCorpus(
+        'leads',
+        'run(name: "best") { advantage(over: "worse", score: { metric: PURITY }) { difference { low high } pValue } }',
+      );
+      const { difference, pValue } = run.advantage;
+      expect((await readJson('leaderboard leads --lead --metric purity --first 2')).rows).toMatchObject([
+        { run: 'best', lead: null, pValue: null },
+        { run: 'worse', lead: approximately(25 / 160), leadLow: difference.low, leadHigh: difference.high, pValue },
+      ]);
+    });
+
+    test.each([
+      ['as-cluster', 15 / 120],
+      ['exclude', 10 / 100],
+    ])('honours --common-documents of unlisted runs, with --noise %s', async (noise, lead) => {
+      const { rows } = await readJson(
+        `leaderboard leads --lead --metric purity --first 2 --common-documents --noise ${noise}`,
+      );
+      expect(rows[1]).toMatchObject({ run: 'worse', purity: approximately(1 - lead), lead: approximately(lead) });
+    });
+  });
+
+  test('a table marks a partial run', async () => {
+    expect(await expectSuccess('leaderboard pets')).toMatch(/ perfect +1.0000 .*\n.* noisy \(partial\) /);
   });
 });
 
@@ -122,8 +155,21 @@ describe('compare', () => {
     expect(stderr).toContain('on 4 documents (1 excluded)');
   });
 
-  test('prints both tables on a terminal, and one in CSV', async () => {
-    expect(await expectSuccess('compare rated model')).toMatch(/^cohenKappa +0\.5000\n.*\n\nlabel +support/ms);
+  test('the table has the main scores, or with --all every score, and the splits and merges', async () => {
+    const table = await expectSuccess('compare pets noisy');
+    expect(table).not.toContain('fowlkesMallows');
+    expect(table).toMatch(
+      /^adjustedRandIndex +-0\.5000$.*^ +2 +cat +-1 \(noise\) \(50%\), 0 \(50%\)$.*^ +2 +0 +cat \(50%\), dog \(50%\)$/ms,
+    );
+    expect(await expectSuccess('compare pets perfect --all')).toMatch(
+      /^fowlkesMallows +1$.*No group is split or merged/ms,
+    );
+  });
+
+  test('prints the scores, labels and disagreements in the table, and one of them in CSV', async () => {
+    expect(await expectSuccess('compare rated model')).toMatch(
+      /^cohenKappa +0\.5000\n.*\n\nlabel +support.*^documents +in truth +but in model\n +1 +x +y\n$/ms,
+    );
     expect(await expectSuccess('compare rated model --by-label --format csv')).toMatch(
       /^\ufefflabel,support,precision,recall,f1\nx,3,1,.*\ny,1,0.5,1,.*\n$/,
     );

@@ -15,6 +15,8 @@ const queryCorpus = async (name, fields) => (await server.graphql(`{ corpus(name
 const getGroup = async (corpus, key, by) =>
   (await queryCorpus(corpus, `document(key: "${key}") { groups(by: "${by}") { name } }`)).document.groups[0]?.name;
 
+const removeRevisions = (csv) => csv.replace(/,[^,\n]*$/gm, '');
+
 const TEXTS = ['refund my card', 'card pin blocked', 'transfer abroad'];
 const DOCUMENTS = [0, 0, 0, 0, 1, 1, 1, 2, 2].map((topic, index) => ({ key: `d${index}`, text: TEXTS[topic] }));
 const TOPIC_RUN = { name: 'topics', clusters: [0, 0, 0, 0, 1, 1, 1, 2, 2] };
@@ -35,14 +37,22 @@ describe('leaderboard without labels', () => {
     ]),
   );
 
-  test('ranks by consensus, the mean adjusted Rand index with the other runs', async () => {
+  test('--metric consensus is the mean adjusted Rand index with the other runs', async () => {
     const { similarity } = await queryCorpus('sweep', 'similarity { runs { name } meanScores }');
-    const { rows } = await readJson('leaderboard sweep');
+    const { rows } = await readJson('leaderboard sweep --metric consensus');
     expect(Object.fromEntries(rows.map(({ run, consensus }) => [run, consensus]))).toEqual(
       Object.fromEntries(
         similarity.runs.map(({ name }, index) => [name, expect.closeTo(similarity.meanScores[index], 9)]),
       ),
     );
+  });
+
+  test('ranks by quality, with separability beside it', async () => {
+    const { run } = await queryCorpus('sweep', 'run(name: "c") { likelihoodGain }');
+    // Each text is in one cluster, so every document is returned to its own.
+    const scores = { quality: expect.closeTo(run.likelihoodGain, 9), separability: 1 };
+    expect((await readJson('leaderboard sweep')).rows[0]).toMatchObject({ run: 'c', ...scores });
+    expect((await readJson('leaderboard sweep --settings')).rows[0]).toMatchObject({ bestRun: 'c', ...scores });
   });
 
   test.each(['likelihoodGain', 'coherence'])('--metric %s', async (metric) => {
@@ -87,6 +97,20 @@ describe('clusters and import-titles', () => {
     expect(rows[2].likelihoodGain).toBeCloseTo(Math.log2((1 / 3 + 1 / 24) / (2 / 24)), 9);
   });
 
+  test('--where restricts every column to the selected documents', async () => {
+    const { rows } = await readJson('clusters tickets --by topics --where {"keys":["d0","d1","d6","d7","d8"]}');
+    expect(rows).toMatchObject([
+      { cluster: '0', size: 2 },
+      { cluster: '2', size: 2, terms: ['abroad', 'transfer'] },
+      { cluster: '1', size: 1 },
+    ]);
+    // Cluster 2 has 4 of the 13 postings: p = 1/3 and q = 1/12.
+    expect(rows[1].likelihoodGain).toBeCloseTo(Math.log2((1 / 3 + 1 / 12) / (2 / 12)), 9);
+    expect((await readJson('clusters tickets --run topics --where topics=1')).rows).toMatchObject([
+      { cluster: '1', nearestCluster: null },
+    ]);
+  });
+
   test('--sort gain lists the weakest cluster first', async () => {
     const { rows } = await readJson('clusters tickets --run topics --sort gain');
     expect(rows.map(({ cluster }) => cluster)).toEqual(['0', '1', '2']);
@@ -99,7 +123,8 @@ describe('clusters and import-titles', () => {
     const input = (await expectSuccess(command)).replace('\n0,,', "\n0,'+refunds,").replace('\n1,,', '\n1,PIN,');
     expect(await expectSuccess('import-titles titled - --run topics', { input })).toContain('set 2 titles, cleared 0');
     expect(await listTitles('titled')).toEqual(['+refunds', 'PIN', null]);
-    expect(await expectSuccess(command)).toBe(input);
+    expect(input).toMatch(/^.*,keywords,corpuscope revision\n/);
+    expect(removeRevisions(await expectSuccess(command))).toBe(removeRevisions(input));
 
     expect((await readJson('terms titled --by topics --group PIN --first 1')).rows).toMatchObject([
       { term: 'blocked' },
@@ -143,11 +168,20 @@ describe('predict', () => {
     expect(stderr).toContain('for 2 of 3 unassigned documents');
 
     const input = await expectSuccess('predict weekly --by topics --min-margin 1 --format csv');
+    expect(input).toMatch(/^.*,text,corpuscope revision\n/);
     await expectSuccess('import-runs weekly - --append', { input });
     expect(await getGroup('weekly', '-new', 'topics')).toBe('2');
     expect(await queryCorpus('weekly', 'runs { nodes { name documentCount } }')).toEqual({
       runs: { nodes: [{ name: 'topics', documentCount: 10 }] },
     });
+  });
+
+  test('leaves noise alone unless given --include-noise', async () => {
+    const clusters = [...TOPIC_RUN.clusters.with(0, -1), null, null, null];
+    await createCorpus(server.url, 'noisy', [...DOCUMENTS, ...NEW_DOCUMENTS], [{ name: 'topics', clusters }]);
+    const listKeys = async (flags) => (await readJson(`predict noisy ${flags}`)).rows.map(({ key }) => key).sort();
+    expect(await listKeys('--by topics')).toEqual(['-new', 'vague']);
+    expect(await listKeys('--by topics --include-noise')).toEqual(['-new', 'd0', 'vague']);
   });
 
   test('its CSV labels documents through import-labels', async () => {

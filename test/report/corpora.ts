@@ -37,6 +37,20 @@ const CORPORA = {
   bare: () => [generateDocuments(40, TOPICS, () => ({})), []],
   'no-runs': () => [generateDocuments(40, TOPICS), []],
   'no-labels': () => [generateDocuments(200, TOPICS, () => ({})), FEW_RUNS],
+  partial: () => [
+    generateDocuments(200, TOPICS),
+    [
+      generateRun('close', 4, 0.1),
+      generateRun('far', 8, 0.6),
+      { name: 'tiny', metrics: { loss: 1 }, getCluster: (index) => (index < 10 ? index % 4 : null) },
+    ],
+  ],
+  'many-seeds': () => [
+    generateDocuments(40, TOPICS, () => ({})),
+    createRange(70).map((seed) =>
+      generateRun(`seed${seed}`, 4, (seed + 1) / 200, { algorithm: 'kmeans', params: { seed } }),
+    ),
+  ],
   'no-texts': () => [generateDocuments(40, TOPICS).map(({ labels }) => ({ text: '', labels })), FEW_RUNS],
   'multi-label': () => [
     generateDocuments(200, TOPICS, (index) => ({ topic: index < 50 ? TOPICS : TOPICS[index % 4] })),

@@ -45,7 +45,7 @@ describe('content', () => {
     const { corpus } = await server.graphql(`{ corpus(name: "sotu") {
       leaderboard { nodes { score run { name params } comparison { confidenceInterval { low high } } } }
       settings { meanScore runs { name } }
-      labelScheme { groups(first: 1) { nodes { size terms(first: 8) { nodes { term { text } withTermInGroup } } } } }
+      labelScheme { groups(first: 1) { nodes { size terms(first: 8, filter: { excludeStopWordLanguages: ["en"] }) { nodes { term { text } withTermInGroup } } } } }
     } }`);
     const entries = corpus.leaderboard.nodes;
     const [{ run, score, comparison }] = entries;
@@ -145,12 +145,55 @@ describe('content', () => {
     expect(parsePage(await getReport('many-clusters')).getTexts('.clusters tbody tr')).toHaveLength(1100);
   });
 
-  test('without labels, it opens on a leaderboard by consensus', async () => {
-    const { getTexts } = parsePage(await getReport('no-labels'));
+  test('without labels, it opens on the clusters of the run with the best quality', async () => {
+    const { getTexts, getRows } = parsePage(await getReport('no-labels'));
     expect(getTexts('h2').slice(0, 2)).toEqual(['Clusters of closer', 'Leaderboard']);
-    expect(getTexts('section p')[1]).toContain('ranked by consensus');
+    expect(getTexts('section p')[1]).toContain('ranked by quality');
+    const { corpus } = await server.graphql(
+      '{ corpus(name: "no-labels") { run(name: "closer") { quality separability } } }',
+    );
+    const { quality, separability } = corpus.run;
+    expect(getRows('leaderboard')[0]).toMatchObject({
+      Score: quality.toFixed(3),
+      Separability: separability.toFixed(3),
+    });
+    expect(getTexts('circle title')).toContain(`closer: ${quality.toFixed(3)}, 4 clusters`);
     expect(getTexts('.leaderboard bdi')).toEqual(['closer', 'close', 'far']);
     expect(getTexts('.omission')).toEqual([]);
+  });
+
+  test('a partial run is marked, is not plotted, and is not described by default', async () => {
+    const { getTexts } = parsePage(await getReport('partial'));
+    expect(getTexts('h2')[0]).toBe('Clusters of close');
+    expect(getTexts('.leaderboard td.text')).toEqual(['close', 'far', 'tiny partial']);
+    expect(getTexts('circle title').join()).not.toContain('tiny');
+    // Here only the partial run has a score.
+    const page = await buildReport(client, { corpus: 'partial', rankBy: { metric: 'LOGGED', name: 'loss' } });
+    expect(parsePage(page).getTexts('h2')[0]).toBe('Clusters of close');
+  });
+
+  test('counts duplicates, and the sets with conflicting labels', async () => {
+    // The 40 documents have 12 distinct texts. Each text occurs in both years.
+    expect(parsePage(await getReport('trend')).getTexts('body > p')).toContainEqual(
+      expect.stringMatching(/^40 documents are duplicates.* 12 sets, 12 of them with conflicting labels in year\.$/),
+    );
+    expect(
+      parsePage(await getReport('no-runs'))
+        .getTexts('body > p')
+        .join(),
+    ).toContain('12 sets, 0 of them');
+  });
+
+  test('does not compare all pairs of the runs of a large setting', async () => {
+    const requests = [];
+    const graphql = (operation, variables) => {
+      requests.push(variables);
+      return client.graphql(operation, variables);
+    };
+    const { getTexts, getRows } = parsePage(await buildReport({ graphql }, { corpus: 'many-seeds' }));
+    expect(getRows('settings')).toMatchObject([{ Runs: '70' }]);
+    expect(getTexts('.omission')).toContainEqual(expect.stringContaining('Stability is omitted'));
+    expect(requests.filter(({ hasStability }) => hasStability)).toEqual([]);
   });
 
   test('a run can be the reference', async () => {
@@ -205,6 +248,26 @@ describe('corpuscope report', () => {
     expect(getRows('leaderboard')).toMatchObject([{ Clusters: '3', Noise: '25%', Coverage: '75%', Score: '0.667' }]);
   });
 
+  test('--where restricts every section', async () => {
+    const { getTexts, getRows } = await runReport('regrouped --where topic=art --where topic=sport');
+    expect(getTexts('.omission')).toEqual([
+      expect.stringContaining('the 40 documents selected by --where topic=art --where topic=sport'),
+    ]);
+    expect(getRows('clusters')).toMatchObject([
+      { Cluster: 'x', Documents: '20', Fraction: '50%' },
+      { Cluster: 'y', Documents: '15' },
+      { Cluster: 'z', Documents: '5' },
+    ]);
+    expect(getTexts('li')).toEqual(['sport (20 documents) is split into clusters y (75%), z (25%)']);
+    expect(getTexts('.cards figcaption bdi')).toEqual(['art', 'sport']);
+  });
+
+  test('--where with one label ranks without labels, and --deduplicate keeps one document of each text', async () => {
+    const { getTexts, getRows } = await runReport('regrouped --where topic=sport --deduplicate');
+    expect(getRows('clusters')).toMatchObject([{ Cluster: 'y', Documents: '3', Fraction: '100%' }]);
+    expect(getTexts('section p')[1]).toContain('ranked by quality');
+  });
+
   test('needs no flag for a multi-label default scheme', async () => {
     expect((await runReport('multi-label')).getRows('leaderboard')[0].Coverage).toBe('75%');
   });
@@ -224,6 +287,7 @@ describe('corpuscope report', () => {
     ['sotu --against eras', /"eras".*"era"/],
     ['sotu --run era', /no run "era"/],
     ['sotu --trend years', /no label scheme "years"/],
+    ['no-runs --where {"keys":[]}', /No document passes --where/],
     ['no-runs --trend topic', /--trend requires a run/],
     ['multi-label --multi-label refuse', /--multi-label exclude/],
   ])('%s is an error', async (args, expected) => {
