@@ -29,6 +29,28 @@ export const LIMITS = {
   storedCountBytes: { setting: 'STORED_COUNT_BYTES', defaultValue: 1024 * MEBIBYTE },
 } as const;
 
+/** The limits that bound the server's memory. Their defaults fit `FULL_MEMORY_BYTES`. */
+const MEMORY_LIMITS: readonly (keyof Limits)[] = [
+  'cacheBytes',
+  'workingMemoryBytes',
+  'duckdbMemoryBytes',
+  'requestBytes',
+  'responseCharacters',
+  'cost',
+];
+const FULL_MEMORY_BYTES = 2.5e9;
+/** What a server with the embedded database uses apart from those limits. */
+const BASE_MEMORY_BYTES = 0.6e9;
+const MIN_MEMORY_SCALE = 1 / 16;
+
+/** `memoryBytes` is a result of `process.constrainedMemory()`, which is 0 or huge if there is no constraint. */
+export function getDefaultLimit(limit: keyof Limits, memoryBytes: number): number {
+  const { defaultValue } = LIMITS[limit];
+  if (memoryBytes === 0 || memoryBytes >= FULL_MEMORY_BYTES || !MEMORY_LIMITS.includes(limit)) return defaultValue;
+  const scale = (memoryBytes - BASE_MEMORY_BYTES) / (FULL_MEMORY_BYTES - BASE_MEMORY_BYTES);
+  return Math.floor(defaultValue * Math.max(MIN_MEMORY_SCALE, scale));
+}
+
 /** A gzip segment that decompresses to at most this size may exceed `compressionRatio`, as a list of clusters often does. */
 export const RATIO_FLOOR_BYTES = 64 * MEBIBYTE;
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { createBadInputError, quoteText } from './errors.ts';
-import { LIMITS, type Limits } from './limits.ts';
+import { getDefaultLimit, LIMITS, type Limits } from './limits.ts';
 
 const LOG_LEVELS = ['silent', 'error', 'warn', 'info', 'debug'];
 const COUNT_ENGINES = ['duckdb', 'postgres'] as const;
@@ -41,7 +41,8 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl)) {
     throw createBadInputError('DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.');
   }
-  const limits = Object.entries(LIMITS).map(([name, { setting, defaultValue }]) => {
+  const limits = Object.entries(LIMITS).map(([name, { setting }]) => {
+    const defaultValue = getDefaultLimit(name as keyof Limits, process.constrainedMemory());
     const max = name.endsWith('Ms') ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER;
     return [name, readInteger(setting, defaultValue, name === 'historyBytes' ? 0 : 1, max)];
   });

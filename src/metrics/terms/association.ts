@@ -14,7 +14,7 @@ export interface Association extends Contingency2x2 {
 export function getAssociation(table: TermTable, term: number, group: number): Association {
   return fill2x2(
     { a: 0, b: 0, c: 0, d: 0, term, group },
-    getCount(table.byTerm, term, group),
+    getCount(table.byGroup, group, term),
     table.documentFrequencies[term],
     table.groupSizes[group],
     table.documentCount,

@@ -1,5 +1,6 @@
 import { computeEntropy, computeStableSum } from '../entropy.ts';
-import { getCount, getRowTotals, type SparseTable } from '../../collections/sparse-table.ts';
+import { transposeTable } from '../../collections/sparse-operations.ts';
+import { getColumnTotals, getCount, type SparseTable } from '../../collections/sparse-table.ts';
 
 /**
  * Token counts in one scope. A document with several labels counts in each label's cells, but once in `termTotals` and
@@ -26,10 +27,10 @@ export interface TermCounts {
   readonly groupSizes: ArrayLike<number>;
   /** df, by term id. A term with 0 is out of scope. */
   readonly documentFrequencies: Float64Array;
-  /** A_c, with a row for each term id and a column for each group. */
-  readonly byTerm: SparseTable;
-  /** The transpose of `byTerm`. */
+  /** A_c, with a row for each group and a column for each term id. */
   readonly byGroup: SparseTable;
+  /** The transpose of `byGroup`. Default: computed in one step on first use, which ranking a group's terms is not. */
+  readonly byTerm?: SparseTable | undefined;
 }
 
 interface TableOccurrences extends Occurrences {
@@ -37,6 +38,7 @@ interface TableOccurrences extends Occurrences {
 }
 
 export interface TermTable extends TermCounts {
+  readonly byTerm: SparseTable;
   readonly groupSizes: Float64Array;
   /** M = Σ n_c, which is N unless documents have several labels. */
   readonly labelCount: number;
@@ -54,6 +56,14 @@ export interface TermTable extends TermCounts {
   readonly occurrences: TableOccurrences | undefined;
 }
 
+/** With one getter for all tables, V8 keeps their properties fast. */
+const BY_TERM_DESCRIPTOR = {
+  enumerable: true,
+  get(this: { byGroup: SparseTable; transpose: SparseTable | undefined }): SparseTable {
+    return (this.transpose ??= transposeTable(this.byGroup));
+  },
+};
+
 export function createTermTable(counts: TermCounts): TermTable {
   const { documentCount, documentFrequencies, byTerm, byGroup } = counts;
   const groupSizes = Float64Array.from(counts.groupSizes);
@@ -69,20 +79,21 @@ export function createTermTable(counts: TermCounts): TermTable {
     probabilitiesBySize.set(size, (probabilitiesBySize.get(size) ?? 0) + size / labelCount);
     cumulativeOddsWeights[rank] = weights += computeOddsWeight(size, documentCount);
   });
-  return {
+  const table = {
     documentCount,
     groupSizes,
     documentFrequencies,
-    byTerm,
     byGroup,
     occurrences: undefined,
     labelCount,
-    labelFrequencies: labelCount > documentCount ? getRowTotals(byTerm) : documentFrequencies,
+    labelFrequencies: labelCount > documentCount ? getColumnTotals(byGroup) : documentFrequencies,
     groupEntropy: computeEntropy(groupSizes, labelCount),
     groupsBySize,
     probabilitiesBySize,
     cumulativeOddsWeights,
   };
+  const descriptors = { transpose: { value: byTerm, writable: true }, byTerm: BY_TERM_DESCRIPTOR };
+  return Object.defineProperties(table, descriptors) as typeof table & Pick<TermTable, 'byTerm'>;
 }
 
 /** A copy of `table` with the token counts that metrics with `needsOccurrences` require. */

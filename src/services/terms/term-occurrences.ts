@@ -1,4 +1,5 @@
 // The occurrences of a term or a phrase, for the metrics that read more than document counts.
+import { transposeTable } from '../../collections/sparse-operations.ts';
 import { computeStableSum } from '../../metrics/entropy.ts';
 import { withOccurrences, type TermTable } from '../../metrics/terms/index.ts';
 import { phrasePostings, type PhraseSpec } from '../counts/phrases.ts';
@@ -36,8 +37,8 @@ export async function useOccurrences<Result>(
   callback: (table: TermTable, row: number) => Result,
 ): Promise<Result> {
   if (typeof ref === 'number') return scope.occurrenceTable.use((complete) => callback(complete, ref));
-  const { byTerm, termTotals } = toSingleTermCounts(scope, await countPhraseOccurrences(scope.view, scope, ref));
+  const { byGroup, termTotals } = toSingleTermCounts(scope, await countPhraseOccurrences(scope.view, scope, ref));
   return scope.occurrenceTable.use(({ occurrences }) =>
-    callback(withOccurrences(table, { ...occurrences!, byTerm, termTotals }), 0),
+    callback(withOccurrences(table, { ...occurrences!, byTerm: transposeTable(byGroup), termTotals }), 0),
   );
 }

@@ -1,11 +1,5 @@
 // Assembles the tables that the term metrics read, from the counts of one scope.
-import {
-  selectRows,
-  selectRowsInSteps,
-  sumCells,
-  transposeInSteps,
-  transposeTable,
-} from '../../collections/sparse-operations.ts';
+import { selectRows, selectRowsInSteps, sumCells, transposeInSteps } from '../../collections/sparse-operations.ts';
 import {
   getByteSize,
   getColumnTotals,
@@ -42,7 +36,6 @@ export interface TermTableSpec {
 
 interface GroupedCounts {
   readonly byGroup: SparseTable;
-  readonly byTerm: SparseTable;
   /** Each document counts once, even if it is in several groups. */
   readonly termTotals: Float64Array;
 }
@@ -50,6 +43,8 @@ interface GroupedCounts {
 /** One row costs about a tenth of a complete table, so this many are counted singly before the table is. */
 const MAX_SINGLE_ROW_COUNTS = 3;
 const MIN_POSTINGS_FOR_SINGLE_ROW = 200_000;
+/** Transposing a table of this size takes about 20 ms, so it need not yield, and is deferred until a metric needs it. */
+const MAX_DEFERRED_TRANSPOSE_CELLS = 1_000_000;
 const LOAD_BYTES_PER_CELL = 56;
 const LOAD_BYTES_PER_TERM = 32;
 
@@ -80,7 +75,7 @@ export const termTables = defineDerivedValue<TermTableSpec, TermTable>({
   estimatePeakBytes: estimateTermTableBytes,
   compute: async (shared, spec) => {
     const byCode = await getTermCounts(shared, spec.groups?.grouping, 'documents', spec.filter);
-    return assembleTermTable(shared, spec, await indexByGroupAndTerm(shared, spec, byCode));
+    return assembleTermTable(shared, spec, await indexByGroup(shared, spec, byCode));
   },
 });
 
@@ -96,7 +91,8 @@ export const occurrenceTables = defineDerivedValue<TermTableSpec, TermTable>({
       termTables.get(shared, spec),
       getOccurrenceCounts(shared, spec.groups?.grouping, spec.filter),
     ]);
-    const { byGroup, byTerm, termTotals } = await indexByGroupAndTerm(shared, spec, byCode);
+    const { byGroup, termTotals } = await indexByGroup(shared, spec, byCode);
+    const byTerm = await runSteps(shared.signal, transposeInSteps(byGroup));
     const total = computeStableSum(termTotals);
     const groupTotals = await runCooperatively(shared.signal, () => getRowTotals(byGroup));
     return withOccurrences(table, { byTerm, termTotals, groupTotals, total });
@@ -121,7 +117,7 @@ export function toSingleTermCounts({ groups }: TermTableSpec, countsByCode: Arra
   const counts = groups?.toGroupCounts(countsByCode) ?? new Float64Array(0);
   const cells = { rows: Int32Array.from(counts.keys()), columns: new Int32Array(counts.length), counts };
   const byGroup = sumCells([cells], counts.length, 1);
-  return { byGroup, byTerm: transposeTable(byGroup), termTotals: Float64Array.of(computeStableSum(countsByCode)) };
+  return { byGroup, termTotals: Float64Array.of(computeStableSum(countsByCode)) };
 }
 
 /** Returns the ascending ids of the terms of the group with `code`, and their occurrences in it. */
@@ -149,7 +145,9 @@ export function tryReserveSingleRowCount(
 }
 
 async function assembleTermTable(reader: CorpusReader, spec: TermTableSpec, counts: GroupedCounts): Promise<TermTable> {
-  const { byGroup, byTerm, termTotals } = counts;
+  const { byGroup, termTotals } = counts;
+  const isLarge = byGroup.columns.length + byGroup.columnCount > MAX_DEFERRED_TRANSPOSE_CELLS;
+  const byTerm = isLarge ? await runSteps(reader.signal, transposeInSteps(byGroup)) : undefined;
   const codeSizes = await getDocumentCounts(reader, spec.groups?.grouping, spec.filter);
   return runCooperatively(reader.signal, () =>
     createTermTable({
@@ -163,7 +161,7 @@ async function assembleTermTable(reader: CorpusReader, spec: TermTableSpec, coun
 }
 
 /** `byCode` is a result of `getTermCounts`, or has the same layout. */
-async function indexByGroupAndTerm(
+async function indexByGroup(
   { signal }: CorpusReader,
   { groups }: TermTableSpec,
   byCode: SparseTable,
@@ -171,10 +169,11 @@ async function indexByGroupAndTerm(
   const totalRows = groups?.grouping.isMultiLabel ? selectRows(byCode, Int32Array.of(TOTAL_ROW)) : byCode;
   const termTotals = await runCooperatively(signal, () => getColumnTotals(totalRows));
   const byGroup = await runSteps(signal, selectRowsInSteps(byCode, groups?.codes ?? new Int32Array(0)));
-  return { byGroup, byTerm: await runSteps(signal, transposeInSteps(byGroup)), termTotals };
+  return { byGroup, termTotals };
 }
 
-function getTermTableByteSize({ byTerm, byGroup, documentFrequencies, occurrences }: TermTable): number {
+/** It includes the transpose, whether or not that has been computed. */
+function getTermTableByteSize({ byGroup, documentFrequencies, occurrences }: TermTable): number {
   const occurrenceBytes = occurrences ? getByteSize(occurrences.byTerm) + occurrences.termTotals.byteLength : 0;
-  return getByteSize(byTerm) + getByteSize(byGroup) + 2 * documentFrequencies.byteLength + occurrenceBytes;
+  return 2 * getByteSize(byGroup) + 4 * byGroup.columnCount + 2 * documentFrequencies.byteLength + occurrenceBytes;
 }

@@ -8,6 +8,7 @@ import {
 import type { Cells } from '../../../collections/sparse-table.ts';
 import type { Limits } from '../../../common/limits.ts';
 import { ALL_DOCUMENTS, type CorpusRecord } from '../../catalog.ts';
+import { getPostingCount } from '../../scan-batches.ts';
 import { enforceCellLimit, getMaxCellCount } from '../cell-limit.ts';
 import type { PairBatch, PositionCondition, TermCountSpec, TermVectorBlock } from '../count-engine.ts';
 import { partitionCells } from '../pair-tables.ts';
@@ -31,6 +32,10 @@ type CellColumns = [rows: Int32Array, columns: Int32Array, counts: Float64Array]
 const USE_DENSE_AGGREGATES = 'SET SESSION perfect_ht_threshold = 20';
 /** Ids follow first occurrence, so the terms below this one are the frequent ones, which occur in most groups. */
 const FREQUENT_TERM_COUNT = 4000;
+
+/** Intersecting this many bytes of bitmaps for each posting takes about as long as a self-join of the postings. */
+const MAX_BITMAP_BYTES_PER_POSTING = 4;
+const MAX_BITMAP_BYTES = 2 ** 25;
 
 export async function countTerms(scan: Scan, { grouping, measure, expansion }: TermCountSpec): Promise<Cells> {
   const [total, hasValue] = measure === 'documents' ? ['count(*)', 'true'] : ['sum(repeats)', 'repeats > 0'];
@@ -98,7 +103,7 @@ export async function countPairs(scan: Scan, { first, others }: PairBatch): Prom
   return partitionCells({ rows, columns, counts }, tableIndexes, others.length);
 }
 
-/** A pair that several sets contain has the same count in each, so DISTINCT keeps it once. */
+/** For few pairs it intersects a bitmap of each term's documents. DISTINCT keeps a pair of several sets once. */
 export async function countCooccurrences(scan: Scan, termSets: readonly (readonly number[])[]): Promise<Cells> {
   const [terms, setIndexes]: number[][] = [[], []];
   termSets.forEach((set, setIndex) => {
@@ -111,11 +116,26 @@ export async function countCooccurrences(scan: Scan, termSets: readonly (readonl
     term: new Int32Array(terms),
     set_index: new Int32Array(setIndexes),
   });
+  const postings = selectPostings(scan, await buildSelectionCondition(scan));
+  const { corpus } = scan;
+  const pairCount = termSets.reduce((sum, { length }) => sum + (length * (length - 1)) / 2, 0);
+  const bitmapBytes = (pairCount * corpus.nextPosition) / 8;
+  if (bitmapBytes <= Math.min(MAX_BITMAP_BYTES, MAX_BITMAP_BYTES_PER_POSTING * getPostingCount(corpus))) {
+    return queryCells(
+      scan,
+      `WITH bitmap AS MATERIALIZED (
+         SELECT term, bitstring_agg(position, 0, ${corpus.nextPosition - 1}) AS documents
+         FROM ${postings} JOIN (SELECT DISTINCT term FROM ${setTable}) USING (term) GROUP BY term),
+       pair AS (
+         SELECT DISTINCT a.term AS low, b.term AS high
+         FROM ${setTable} a JOIN ${setTable} b USING (set_index) WHERE a.term < b.term)
+       SELECT low, high, bit_count(a.documents & b.documents)::DOUBLE
+       FROM pair JOIN bitmap a ON a.term = low JOIN bitmap b ON b.term = high`,
+    );
+  }
   return queryCells(
     scan,
-    `WITH matched AS MATERIALIZED (
-       SELECT position, set_index, term
-       FROM ${selectPostings(scan, await buildSelectionCondition(scan))} JOIN ${setTable} USING (term))
+    `WITH matched AS MATERIALIZED (SELECT position, set_index, term FROM ${postings} JOIN ${setTable} USING (term))
      SELECT DISTINCT a.term, b.term, count(*)::DOUBLE
      FROM matched a JOIN matched b USING (position, set_index) WHERE a.term < b.term
      GROUP BY set_index, a.term, b.term`,
