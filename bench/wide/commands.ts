@@ -27,6 +27,11 @@ export function createCommandCases(fixture: Fixture): Case[] {
     await writeFile(path, stringify([['id', name], ...corpus.keys.map((key, i) => [key, groups[i]])]));
     return path;
   }
+  /** Stores a new scheme, and returns the arguments that merge two of its labels. */
+  async function copyAndMerge(copy: string): Promise<string[]> {
+    await run(['copy', NAME, PERCENT, copy]);
+    return ['merge', NAME, copy, '1', '--into', '0'];
+  }
 
   /** Each does its untimed set-up and returns its arguments. `copy` is a new name each time. */
   const commands: Record<string, (copy: string) => string[] | Promise<string[]>> = {
@@ -34,11 +39,25 @@ export function createCommandCases(fixture: Fixture): Case[] {
     list: () => ['list'],
     query: () => ['query', buildCorpusQuery('documentCount')],
     terms: () => ['terms', NAME],
+    term: () => ['term', NAME, fixture.term, '--exact'],
+    duplicates: () => ['duplicates', NAME, '--format', 'csv'],
+    'terms --deduplicate': () => ['terms', NAME, '--deduplicate'],
     leaderboard: () => ['leaderboard', NAME, '--multi-label', 'EXCLUDE'],
     mislabels: () => ['mislabels', NAME, '--run', fixture.run, '--multi-label', 'EXCLUDE'],
     'mislabels with no run': () => ['mislabels', NAME, '--against', LABELS_WITH_GAPS],
     runs: () => ['runs', NAME],
     clusters: () => ['clusters', NAME, '--run', fixture.run],
+    'clusters --where': () => ['clusters', NAME, '--run', fixture.run, '--where', `${PERCENT}=0`],
+    match: () => ['match', NAME, fixture.run, '--against', LABELS_WITH_GAPS],
+    trends: () => ['trends', NAME, '--by', fixture.run, '--where', `${PERCENT}=0`],
+    history: () => ['history', NAME, fixture.run],
+    'history --changes': () => ['history', NAME, fixture.run, '--changes', '--first', '1000'],
+    copy: (copy) => ['copy', NAME, PERCENT, copy],
+    merge: copyAndMerge,
+    async revert(copy) {
+      await run(await copyAndMerge(copy));
+      return ['revert', NAME, copy];
+    },
     compare: () => ['compare', NAME, fixture.run, '--against', corpus.scheme, '--multi-label', 'EXCLUDE'],
     predict: () => ['predict', NAME, '--by', LABELS_WITH_GAPS],
     'derive-labels': (copy) => ['derive-labels', NAME, copy, '--field', PERCENT, '--width', '10'],

@@ -128,7 +128,7 @@ describe('content', () => {
     ['no-runs', ['Top terms of each label of topic'], ['no clustering runs']],
     ['no-texts', ['Leaderboard'], ['no terms']],
     ['multi-label', ['Leaderboard', 'Top terms of each label of topic'], ['exclude documents with several labels']],
-    ['many-runs', ['Leaderboard'], ['best 20 of 501 runs', 'best 15 of 501 runs']],
+    ['many-runs', ['Leaderboard'], ['best 20 of 501 runs', 'Stability is omitted', 'best 15 of 501 runs']],
     [
       'many-clusters',
       ['Clusters of fine'],
@@ -279,7 +279,9 @@ describe('corpuscope report', () => {
     expect(getTexts('.clusters details:not([open]) > blockquote')).toEqual(
       Array(16).fill(expect.stringMatching(/^common topic\d word\d+$/)),
     );
-    expect(new Set(getTexts('.term'))).toEqual(new Set(['topic0', 'topic1', 'topic2', 'topic3']));
+    // A keyword is a phrase around a term that passes the filter.
+    const topics = getTexts('.term').map((keyword) => /topic\d/.exec(keyword)?.[0]);
+    expect(new Set(topics)).toEqual(new Set(['topic0', 'topic1', 'topic2', 'topic3']));
   });
 
   test.each([
