@@ -5,6 +5,7 @@ const SLOW = [
   '/test/counting/faults/',
   '/test/api/agreement-large',
   '/test/api/model-blocks',
+  '/test/docs/commands',
   '/test/explorers',
   '/test/report/report',
 ];

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { formatLikeExample, extractQueries } from './pages.ts';
+import { formatLikeExample, extractQueries, matchesOutput } from './pages.ts';
 
 test('a JSON block is a response only directly after its query', () => {
   const formatBlock = (language, text) => `\`\`\`${language}\n${text}\n\`\`\`\n`;
@@ -36,4 +36,13 @@ test.each([
   [{ a: [1] }, '{"a": [1, "…"]}'],
 ])('%j may not be shown as %s', (data, response) => {
   expect(formatLikeExample(data, response)).not.toEqual(JSON.parse(response));
+});
+
+test.each([
+  ['a  1\n…\nc 3 lo…\n', true],
+  ['a 2\n', false],
+  ['b 2\na 1\n', false],
+  ['c 3\n', false],
+])('whether %j shows the output of a command is %s', (example, expected) => {
+  expect(matchesOutput('a 1\nb 2\nc 3 long\n', example)).toBe(expected);
 });

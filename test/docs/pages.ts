@@ -1,20 +1,50 @@
 const FENCE = /^(?<indent> *)```(?<language>\w*)\n(?<text>[^]*?)^\k<indent>```$/gm;
 const ELLIPSIS = '…';
 
-/** Returns each GraphQL block of a page, with its line number and the JSON block that directly follows it, if any. */
-export function extractQueries(markdown: string) {
+/** Returns each block of `language`, with its line number and the block of `resultLanguage` that directly follows it. */
+function extractBlocks(markdown: string, language: string, resultLanguage: string) {
   const blocks = [...markdown.matchAll(FENCE)];
   return blocks.flatMap((block, index) => {
-    if (block.groups!.language !== 'graphql') return [];
+    if (block.groups!.language !== language) return [];
     const next = blocks[index + 1];
-    const hasResponse =
-      next?.groups!.language === 'json' && !markdown.slice(block.index + block[0].length, next.index).trim();
+    const hasResult =
+      next?.groups!.language === resultLanguage && !markdown.slice(block.index + block[0].length, next.index).trim();
     return {
       line: markdown.slice(0, block.index).split('\n').length,
-      query: block.groups!.text,
-      response: hasResponse ? next.groups!.text : undefined,
+      text: block.groups!.text,
+      result: hasResult ? next.groups!.text : undefined,
     };
   });
+}
+
+export function extractQueries(markdown: string) {
+  return extractBlocks(markdown, 'graphql', 'json').map(({ line, text, result }) => ({
+    line,
+    query: text,
+    response: result,
+  }));
+}
+
+/** Returns the `corpuscope` commands of each shell block that has any, apart from `serve`. */
+export function extractCommandBlocks(markdown: string) {
+  return extractBlocks(markdown, 'sh', 'text').flatMap(({ text, result }) => {
+    const commands = text.replaceAll('\\\n', '').match(/(?<=^ *)corpuscope (?!serve).*/gm);
+    return commands ? { commands, output: result } : [];
+  });
+}
+
+/** Whether the lines of `example` are among those of `output`, in order. "…" matches any text, and spaces any spaces. */
+export function matchesOutput(output: string, example: string) {
+  const splitLines = (text) =>
+    text
+      .trim()
+      .split('\n')
+      .map((line) => line.trim().replaceAll(/\s+/g, ' '));
+  const lines = splitLines(output).values();
+  return splitLines(example)
+    .filter((line) => line !== ELLIPSIS)
+    .map((line) => new RegExp(`^${line.split(ELLIPSIS).map(RegExp.escape).join('.*')}$`))
+    .every((pattern) => lines.some((line) => pattern.test(line)));
 }
 
 /** Whether a number rounds to this JSON literal. A tie may round in either direction. */
