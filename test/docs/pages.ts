@@ -43,7 +43,15 @@ export function matchesOutput(output: string, example: string) {
   const lines = splitLines(output).values();
   return splitLines(example)
     .filter((line) => line !== ELLIPSIS)
-    .map((line) => new RegExp(`^${line.split(ELLIPSIS).map(RegExp.escape).join('.*')}$`))
+    .map(
+      (line) =>
+        new RegExp(
+          `^${line
+            .split(ELLIPSIS)
+            .map((part) => RegExp.escape(part))
+            .join('.*')}$`,
+        ),
+    )
     .every((pattern) => lines.some((line) => pattern.test(line)));
 }
 
