@@ -50,15 +50,27 @@ export function createMonitor({ database, cache, countEngine, workingMemory, log
     'Bytes of count tables that requests hold.',
     () => workingMemory.bytes,
   );
-  new Counter({
-    name: 'corpuscope_sql_statements_total',
-    help: 'SQL statements that the database has executed.',
-    registers,
-    collect() {
-      this.reset();
-      this.inc(database.statementCount);
-    },
-  });
+  const registerCounter = (name: string, help: string, getValue: () => number): void => {
+    new Counter({
+      name,
+      help,
+      registers,
+      collect() {
+        this.reset();
+        this.inc(getValue());
+      },
+    });
+  };
+  registerCounter(
+    'corpuscope_sql_statements_total',
+    'SQL statements that the database has executed.',
+    () => database.statementCount,
+  );
+  registerCounter(
+    'corpuscope_unretained_tables_total',
+    'Tables that did not fit the working memory.',
+    () => workingMemory.unretainedCount,
+  );
 
   function trackRequest(request: IncomingMessage, response: ServerResponse, path: string, route?: string): string {
     const startTime = performance.now();

@@ -46,6 +46,22 @@ test('`spanning` and `where` select whole sets, and documents without terms have
   expect(toKeys(documents)).toEqual(['a1', 'b1', 'e1', 'e2']);
 });
 
+test('the cursor of one set of documents continues that set, and no other', async () => {
+  await uploadDocuments(
+    server,
+    'paged',
+    ['a', 'b', 'a', 'b', 'a'].map((letter, index) => ({ key: `k${index}`, text: letter.repeat(3) })),
+  );
+  const readSets = (first: number, args: string) =>
+    queryCorpus(
+      'paged',
+      `duplicates(first: ${first}) { nodes { documents(${args}) { nodes { key } pageInfo { endCursor } } } }`,
+    );
+  const { endCursor } = (await readSets(1, 'first: 1')).duplicates.nodes[0].documents.pageInfo;
+  expect(toKeys((await readSets(1, `after: "${endCursor}"`)).duplicates.nodes[0].documents)).toEqual(['k2', 'k4']);
+  await expect(readSets(2, `after: "${endCursor}"`)).rejects.toThrow('BAD_USER_INPUT: Expected `after` to be a cursor');
+});
+
 test('a write that joins or splits a set changes the counts of documents that it does not touch', async () => {
   // With this many other documents, a count is updated incrementally after a write of one.
   await uploadDocuments(server, 'chain', [

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { generateDocuments, uploadDocuments } from '../http/support.ts';
+import { generateDocuments, getPrometheusMetric, uploadDocuments } from '../http/support.ts';
 import { useServer } from '../support/use-server.ts';
 
 // The term table of this corpus is larger than the half of the budget that a request may retain.
@@ -35,4 +35,8 @@ test('aliases whose tables exceed the working memory together give the same resu
     } } }
   } }`;
   expect(await constrained.graphql(query)).toEqual(await unconstrained.graphql(query));
+  expect(await getPrometheusMetric(constrained, 'corpuscope_unretained_tables_total')).toBeGreaterThanOrEqual(
+    aliases.length / 2,
+  );
+  expect(await getPrometheusMetric(unconstrained, 'corpuscope_unretained_tables_total')).toBe(0);
 });

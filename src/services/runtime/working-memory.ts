@@ -8,6 +8,8 @@ interface Waiter {
 
 /** Half of the budget is for tables that are being loaded, and half for those that requests retain until they end. */
 export class WorkingMemory {
+  /** How often a table did not fit, so that its request had to release it after use. */
+  unretainedCount: number = 0;
   readonly #capacity: number;
   readonly #waiters: Set<Waiter> = new Set();
   readonly #retained: Map<string, { bytes: number; retainerCount: number }> = new Map();
@@ -45,7 +47,10 @@ export class WorkingMemory {
   /** Returns undefined if the table does not fit. Requests that retain the same `id` are charged for it once. */
   tryRetain(id: string, bytes: number): Disposable | undefined {
     if (!this.#retained.has(id)) {
-      if (this.#retainedBytes + bytes > this.#capacity) return undefined;
+      if (this.#retainedBytes + bytes > this.#capacity) {
+        this.unretainedCount++;
+        return undefined;
+      }
       this.#retainedBytes += bytes;
     }
     const table = this.#retained.getOrInsert(id, { bytes, retainerCount: 0 });
