@@ -5,6 +5,7 @@ import { applyMutation } from '../reference/mutations.ts';
 import type { State } from '../reference/state.ts';
 import type { TestServer } from '../support/server.ts';
 import { checkResponse, IdRegistry, isNode, MismatchError, type Request } from './check.ts';
+import { buildMutation } from './client.ts';
 import { InputGenerator } from './inputs.ts';
 import { drawDocument, MUTATION_INPUTS } from './mutation-inputs.ts';
 import { Random } from './random.ts';
@@ -245,7 +246,8 @@ export class ModelHarness {
   /** Runs each of `mutations` with random arguments, and checks the stored state and one grouping's changes after it. */
   async runHistorySteps(mutations: string[]) {
     for (const mutation of mutations) {
-      await this.#runRandomMutation(mutation);
+      const variables = { corpus: this.inputs.corpus.name, ...MUTATION_INPUTS[mutation](this.inputs) };
+      await this.#checkMutation({ query: buildMutation(mutation), variables }, mutation);
       const { inputs } = this;
       const by = inputs.pickGrouping();
       await this.#checkQuery({ query: STORED_STATE_QUERY });
