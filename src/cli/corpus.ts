@@ -12,7 +12,6 @@ import {
 } from './generated/operations.ts';
 import { printToStderr } from './terminal.ts';
 
-export { requireResult };
 export type CorpusOutline = CorpusOutlineFragment;
 type GroupingOutline = CorpusOutline['groupings'][number];
 

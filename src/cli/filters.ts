@@ -1,6 +1,6 @@
 // Converts the flags that select documents and terms to the API's filters.
 import { quoteText } from '../common/errors.ts';
-import { appendItems } from '../common/graphql-operation.ts';
+import { appendItems, requireResult } from '../common/graphql-operation.ts';
 import { isUnsafeNumber, stringifyJsonLosslessly } from '../common/lossless-json.ts';
 import { countDocuments, selectUnassigned } from '../common/shared-queries.ts';
 import { formatCount } from '../common/text-format.ts';
@@ -10,7 +10,6 @@ import {
   createNotFoundError,
   printDefaultScheme,
   requireGrouping,
-  requireResult,
   resolveGroupName,
 } from './corpus.ts';
 import {

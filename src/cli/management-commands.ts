@@ -54,7 +54,11 @@ export function addEditCommands(program: Command): void {
   const intervals = ['year', 'quarter', 'month', 'week', 'day'];
   program
     .command('derive-labels <corpus> <name>')
-    .description('create a label scheme that is computed from a metadata field')
+    .summary('create a label scheme that is computed from a metadata field')
+    .description(
+      'Create a read-only label scheme from a metadata field. It follows every later write of documents. ' +
+        'Each distinct value is a label, unless --interval or --width groups the values.',
+    )
     .requiredOption('--field <name>', 'the metadata field')
     .addOption(createEnumOption('--interval <unit>', 'group dates by this interval', intervals).conflicts('width'))
     .option('--time-zone <name>', 'first convert times with an offset to this IANA zone (default: dates as written)')

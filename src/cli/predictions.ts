@@ -1,7 +1,6 @@
 // What the commands that list documents share.
-import { collectPages } from '../common/graphql-operation.ts';
+import { collectPages, requireResult } from '../common/graphql-operation.ts';
 import type { Client } from './client.ts';
-import { requireResult } from './corpus.ts';
 import {
   type DocumentTextFragment,
   PredictionsDocument,

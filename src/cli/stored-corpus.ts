@@ -1,6 +1,6 @@
+import { requireResult } from '../common/graphql-operation.ts';
 import type { StoredCorpus } from '../files/stored-corpus.ts';
 import type { Client } from './client.ts';
-import { requireResult } from './corpus.ts';
 import { parseTrailer, readExportLines } from './export-stream.ts';
 import { MetadataTypesDocument } from './generated/operations.ts';
 

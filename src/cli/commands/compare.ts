@@ -1,9 +1,10 @@
 import { createBadInputError, quoteText } from '../../common/errors.ts';
+import { requireResult } from '../../common/graphql-operation.ts';
 import { countDocuments } from '../../common/shared-queries.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import { AGREEMENT_METRICS } from '../../metrics/agreement/agreement-metrics.ts';
 import type { Client } from '../client.ts';
-import { requireCorpus, requireGrouping, requireResult, resolveGrouping } from '../corpus.ts';
+import { requireCorpus, requireGrouping, resolveGrouping } from '../corpus.ts';
 import { resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   ComparisonDocument,

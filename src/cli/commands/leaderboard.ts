@@ -1,10 +1,10 @@
 import { createBadInputError } from '../../common/errors.ts';
 import { countClusters } from '../../common/run-format.ts';
-import { appendItems } from '../../common/graphql-operation.ts';
+import { appendItems, requireResult } from '../../common/graphql-operation.ts';
 import { fetchAdvantage, fetchLeaderboard, fetchSettings, type RankingVariables } from '../../common/shared-queries.ts';
 import { RUN_METRICS } from '../../metrics/groupings/run-metrics.ts';
 import type { Client } from '../client.ts';
-import { listGroups, requireCorpus, requireResult, resolveGrouping } from '../corpus.ts';
+import { listGroups, requireCorpus, resolveGrouping } from '../corpus.ts';
 import { printExcludedCount, resolveWhere, type SelectionOptions } from '../filters.ts';
 import type {
   AdvantageFragment,

@@ -1,8 +1,9 @@
 import { createBadInputError, quoteText } from '../../common/errors.ts';
+import { requireResult } from '../../common/graphql-operation.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
 import { connectToServer, type ConnectOptions } from '../connect.ts';
-import { requireCorpus, requireGrouping, requireResult, resolveGrouping } from '../corpus.ts';
+import { requireCorpus, requireGrouping, resolveGrouping } from '../corpus.ts';
 import { printExcludedCount, resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   ClusterMislabelsDocument,

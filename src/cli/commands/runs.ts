@@ -1,7 +1,7 @@
-import { collectPages } from '../../common/graphql-operation.ts';
+import { collectPages, requireResult } from '../../common/graphql-operation.ts';
 import { countClusters } from '../../common/run-format.ts';
 import type { Client } from '../client.ts';
-import { requireCorpus, requireResult } from '../corpus.ts';
+import { requireCorpus } from '../corpus.ts';
 import { RunsDocument } from '../generated/operations.ts';
 import { createParamsColumn, type Format, printColumns, toMarkedNameCell } from '../output.ts';
 

@@ -1,9 +1,9 @@
 import { createBadInputError } from '../../common/errors.ts';
-import { collectPages } from '../../common/graphql-operation.ts';
+import { collectPages, requireResult } from '../../common/graphql-operation.ts';
 import { ASSOCIATION_METRICS } from '../../metrics/terms/association-metrics.ts';
 import { TERM_METRICS } from '../../metrics/terms/term-metrics.ts';
 import type { Client } from '../client.ts';
-import { type CorpusOutline, requireCorpus, requireResult, resolveGrouping, resolveGroupName } from '../corpus.ts';
+import { type CorpusOutline, requireCorpus, resolveGrouping, resolveGroupName } from '../corpus.ts';
 import {
   printExcludedCount,
   printTermScope,
