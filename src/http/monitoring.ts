@@ -71,6 +71,11 @@ export function createMonitor({ database, cache, countEngine, workingMemory, log
     'Tables that did not fit the working memory.',
     () => workingMemory.unretainedCount,
   );
+  registerCounter(
+    'corpuscope_duckdb_counts_total',
+    'Counts that DuckDB has started.',
+    () => countEngine.duckDbCountTotal,
+  );
 
   function trackRequest(request: IncomingMessage, response: ServerResponse, path: string, route?: string): string {
     const startTime = performance.now();

@@ -1,6 +1,7 @@
 // A similarity matrix is counted in batches, not pair by pair.
 import { expect, test } from '@jest/globals';
 import { randomInt, randomLcg } from 'd3-random';
+import { getStatementCount } from '../http/support.ts';
 import { useServer } from '../support/use-server.ts';
 
 const server = useServer();
@@ -43,8 +44,6 @@ test('every pair is correct across blocks, with partial runs, a filter and a del
     body: lines.map((line) => JSON.stringify(line)).join('\n'),
   });
 
-  const getStatementCount = async () =>
-    Number(/^corpuscope_sql_statements_total (\d+)/m.exec(await (await fetch(`${server.url}/metrics`)).text())![1]);
   async function expectScores(where: object | null, isSelected: (i: number) => boolean) {
     const { corpus } = await server.graphql(
       'query ($where: DocumentFilter) { corpus(name: "c") { similarity(score: { metric: RAND_INDEX }, where: $where) { scores } } }',
@@ -56,9 +55,9 @@ test('every pair is correct across blocks, with partial runs, a filter and a del
     }
   }
 
-  const initialCount = await getStatementCount();
+  const initialCount = await getStatementCount(server);
   await expectScores(null, () => true);
-  expect((await getStatementCount()) - initialCount).toBeLessThan(100);
+  expect((await getStatementCount(server)) - initialCount).toBeLessThan(100);
   await expectScores({ containing: ['third'] }, (i) => i % 3 === 0);
   await server.graphql('mutation { deleteDocuments(corpus: "c", keys: [0, 7, 9000]) { deleted } }');
   await expectScores(null, (i) => ![0, 7, 9000].includes(i));

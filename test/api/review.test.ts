@@ -1,7 +1,7 @@
 // Margins are from scikit-learn 1.9's MultinomialNB(alpha=0.1), refitted without each training document, and
 // similarities from its cosine_similarity.
 import { beforeAll, expect, test } from '@jest/globals';
-import { generateDocuments, getPrometheusMetric, uploadDocuments } from '../http/support.ts';
+import { generateDocuments, getStatementCount, uploadDocuments } from '../http/support.ts';
 import { useServer } from '../support/use-server.ts';
 
 const server = useServer();
@@ -182,7 +182,7 @@ test('the SQL statements for a review of all clusters do not grow with the clust
       'run',
       documents.map((_, index) => index % clusterCount),
     );
-    const before = await getPrometheusMetric(server, 'corpuscope_sql_statements_total');
+    const before = await getStatementCount(server);
     const { groups } = await queryGrouping(
       'run',
       `groups(first: 400) { nodes {
@@ -192,7 +192,7 @@ test('the SQL statements for a review of all clusters do not grow with the clust
       corpus,
     );
     expect(groups.nodes).toHaveLength(clusterCount);
-    return (await getPrometheusMetric(server, 'corpuscope_sql_statements_total')) - before;
+    return (await getStatementCount(server)) - before;
   };
   // Background maintenance may add a few statements to either count.
   expect(await countStatements(400)).toBeLessThanOrEqual((await countStatements(4)) + 12);

@@ -113,13 +113,22 @@ export async function expectNaiveCounts(
   }
   expect(batchIndexes.sort((a, b) => a - b)).toEqual([...batches.keys()]);
 
-  const termSets = [[0, 1, 2, 2], [2, 1, 30], listRange(5, 20), [7], []];
-  const pairs = listRange(0, VOCABULARY_SIZE)
-    .flatMap((b) => listRange(0, b).map((a) => [a, b]))
-    .filter((pair) => termSets.some((terms) => pair.every((term) => terms.includes(term))));
-  expect(await sumParts(engine.countCooccurrences(context, termSets, within))).toEqual(
-    sumEntries(pairs.map(([a, b]) => [[a, b], documents.filter(([, terms]) => terms.has(a) && terms.has(b)).length])),
-  );
+  // DuckDB intersects bitmaps for few pairs, and joins the postings for many.
+  for (const termSets of [
+    [
+      [0, 1],
+      [1, 0],
+      [2, 39],
+    ],
+    [[0, 1, 2, 2], [2, 1, 30], listRange(5, 20), [7], []],
+  ]) {
+    const pairs = listRange(0, VOCABULARY_SIZE)
+      .flatMap((b) => listRange(0, b).map((a) => [a, b]))
+      .filter((pair) => termSets.some((terms) => pair.every((term) => terms.includes(term))));
+    expect(await sumParts(engine.countCooccurrences(context, termSets, within))).toEqual(
+      sumEntries(pairs.map(([a, b]) => [[a, b], documents.filter(([, terms]) => terms.has(a) && terms.has(b)).length])),
+    );
+  }
 
   expect(await sumParts(engine.listMembers(context, grouping, within))).toEqual(
     sumEntries(

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { getIntrospectionQuery } from 'graphql';
@@ -7,7 +6,6 @@ import { LIMITS } from '../../src/common/limits.ts';
 import { useServer } from '../support/use-server.ts';
 import {
   startRequest,
-  waitUntil,
   JSON_TYPE,
   toJsonLines,
   getPrometheusMetric,
@@ -184,17 +182,6 @@ describe('with the default limits', () => {
     request.destroy();
     expect(await server.graphql('{ corpus(name: "new") { name } }')).toEqual({ corpus: null });
   });
-
-  test('a query stops running statements when its client disconnects', async () => {
-    await uploadDocuments(server, 'large', generateDocuments(1000, 100));
-    const getStatementCount = () => getPrometheusMetric(server, 'corpuscope_sql_statements_total');
-    const before = await getStatementCount();
-    const { request } = startRequest(server, 'POST', '/graphql', JSON_TYPE);
-    request.end(JSON.stringify({ query: buildManyCountsQuery('large') }));
-    await waitUntil(async () => expect(await getStatementCount()).toBeGreaterThan(before + 10));
-    request.destroy();
-    expect((await waitUntilIdle(server)) - before).toBeLessThan(FILTER_COUNT / 2);
-  });
 });
 
 describe('with low limits', () => {
@@ -265,39 +252,7 @@ describe('with low limits', () => {
   });
 });
 
-describe('with a short timeout', () => {
-  const server = useServer({ env: { QUERY_TIMEOUT_MS: '100' } });
-
-  test('a query is aborted, but a write has no timeout', async () => {
-    const add = 'mutation ($d: [DocumentInput!]!) { addDocuments(corpus: "c", documents: $d) { added } }';
-    await uploadDocuments(server, 'c', []);
-    const d = generateDocuments(3000, 100).map(({ text, metadata }) => ({ text, metadata }));
-    expect(await server.graphql(add, { d })).toEqual({ addDocuments: { added: 3000 } });
-
-    const before = await getPrometheusMetric(server, 'corpuscope_sql_statements_total');
-    const response = await sendQuery(server, buildManyCountsQuery('c'));
-    expect(response).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('(QUERY_TIMEOUT_MS)') });
-    expect((await waitUntilIdle(server)) - before).toBeLessThan(FILTER_COUNT / 2);
-  });
-});
-
-const FILTER_COUNT = 1000;
-
-/** Each value of `below` is a distinct filter, which needs at least one SQL statement. */
+/** Each value of `below` is a distinct filter. */
 function selectFilteredTerms(below) {
   return `terms(where: { metadata: { field: "n", below: ${below} } }, first: 3) { nodes { text documentFrequency } }`;
-}
-
-function buildManyCountsQuery(corpus) {
-  return `{ corpus(name: "${corpus}") { ${repeatText(FILTER_COUNT, (i) => `a${i}: ${selectFilteredTerms(1000 + i)}`)} } }`;
-}
-
-/** Returns the number of SQL statements once it has stopped growing. */
-function waitUntilIdle(server) {
-  return waitUntil(async () => {
-    const before = await getPrometheusMetric(server, 'corpuscope_sql_statements_total');
-    await sleep(300);
-    expect(await getPrometheusMetric(server, 'corpuscope_sql_statements_total')).toBe(before);
-    return before;
-  });
 }

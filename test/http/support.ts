@@ -85,6 +85,13 @@ export async function getPrometheusMetric(server: TestServer, name: string) {
   return Number(new RegExp(`^${name} (.*)$`, 'm').exec(body)![1]);
 }
 
+/** The statements of PostgreSQL and the counts of DuckDB, so that a bound holds for either count engine. */
+export async function getStatementCount(server: TestServer) {
+  const names = ['corpuscope_sql_statements_total', 'corpuscope_duckdb_counts_total'];
+  const [postgresCount, duckDbCount] = await Promise.all(names.map((name) => getPrometheusMetric(server, name)));
+  return postgresCount + duckDbCount;
+}
+
 /** Retries `check` until it does not throw, for at most a minute. */
 export async function waitUntil<T>(check: () => T | Promise<T>) {
   for (const deadline = Date.now() + 60_000; ; await sleep(50)) {

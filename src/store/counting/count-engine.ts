@@ -108,6 +108,8 @@ export interface CountEngine {
   openFeed(base: CatalogEntry): CountFeed | undefined;
   /** Frees what deleted corpora and superseded revisions occupy. `getOldestRevision` is the oldest that this process reads. */
   runMaintenance(getOldestRevision: (corpusId: number) => number | undefined): Promise<void>;
+  /** The number of counts that DuckDB has started. `Database.statementCount` covers those of PostgreSQL. */
+  readonly duckDbCountTotal: number;
   /** The bytes that DuckDB has in memory and in spill files. Both are 0 until it is loaded. */
   getMemoryUsage(): Promise<{ memoryBytes: number; spilledBytes: number }>;
   close(): Promise<void>;

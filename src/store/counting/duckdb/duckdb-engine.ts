@@ -34,6 +34,7 @@ type Query<T> = (scan: queries.Scan) => Promise<T>;
  * statement that fails, and less work than `minWork`, for which loading or updating the copy is not worth the time.
  */
 export class DuckDbEngine implements CountEngine {
+  duckDbCountTotal: number = 0;
   readonly #copies: CopyRegistry;
   readonly #fallback: CountEngine;
   readonly #minWork: number;
@@ -197,6 +198,7 @@ export class DuckDbEngine implements CountEngine {
       try {
         return await context.limiter(async () => {
           using session = await instance.connect(signal, work > LONG_STATEMENT_WORK);
+          this.duckDbCountTotal++;
           return await query({ session, catalog, corpus, limits, within });
         });
       } catch (error) {

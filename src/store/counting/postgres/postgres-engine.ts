@@ -16,6 +16,7 @@ export const postgresEngine: CountEngine = {
   selectPositions,
   openFeed: () => undefined,
   runMaintenance: () => Promise.resolve(),
+  duckDbCountTotal: 0,
   getMemoryUsage: () => Promise.resolve({ memoryBytes: 0, spilledBytes: 0 }),
   close: () => Promise.resolve(),
 };
