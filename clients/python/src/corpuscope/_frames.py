@@ -144,7 +144,8 @@ def _format_nanoseconds(column: Any) -> list[str | None]:
     """Format a polars column whose `to_list` would drop the nanoseconds."""
     if str(column.dtype).startswith("Duration"):
         return [None if value is None else format_duration(value) for value in column.dt.total_nanoseconds()]
-    return [text and format_iso_time(text) for text in column.dt.to_string("iso:strict")]
+    time_zone = getattr(column.dtype, "time_zone", None)
+    return [text and format_iso_time(text, time_zone) for text in column.dt.to_string("iso:strict")]
 
 
 def _shorten_floats(values: list[Any], data_type: Any) -> list[Any]:

@@ -30,7 +30,7 @@ def convert_object(value: Any) -> Any:
         case bytes() | bytearray():
             return _decode_bytes(value)
         case datetime():
-            return format_iso_time(value.isoformat())
+            return format_iso_time(value.isoformat(), value.tzname())
         case date():
             return value.isoformat()
         case time():
@@ -155,10 +155,10 @@ def _convert_decimal(value: Decimal) -> int | float | str:
     return float(value) if not value.is_finite() or Decimal(repr(float(value))) == value else f"{value:f}".rstrip("0")
 
 
-def format_iso_time(text: str) -> str:
+def format_iso_time(text: str, time_zone: str | None = None) -> str:
     """Omit the trailing zeros of a fraction, and midnight if there is no offset. Write UTC as Z."""
     text = re.sub(r"\.(\d+)", lambda match: match[0].rstrip("0").rstrip("."), text) if "." in text else text
-    return text.removesuffix("T00:00:00").replace("+00:00", "Z")
+    return text.replace("+00:00", "Z") if time_zone == "UTC" else text.removesuffix("T00:00:00")
 
 
 def format_duration(nanoseconds: int) -> str:
