@@ -108,7 +108,7 @@ def test_clusters_are_matched_and_titles_copied(titled):
     titled.add_documents(create_frame(["pin code blocked"], 40))
     titled.log_run("refit", np.repeat(["a", "b", "-1", "d", "e"], 10))
     frame = pd.DataFrame(titled.get_matches("refit", against="run")).fillna("")
-    assert frame[["status", "cluster", "against_cluster", "overlap"]].to_numpy().tolist() == [
+    assert frame[["status", "cluster", "previous", "overlap"]].to_numpy().tolist() == [
         ["continued", "a", "0", 1],
         ["continued", "b", "1", 1],
         ["continued", "d", "3", 1],

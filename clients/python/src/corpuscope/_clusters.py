@@ -50,9 +50,11 @@ class ClusterMethods(CorpusHandle):
         """Say which clusters of `run` continue one of the earlier run `against`, which are new, and which are gone.
 
         "status" is "continued", "new" or "gone". "overlap" is the Jaccard index of the two clusters' documents, and
-        "similarity" the cosine of their terms. Noise is left out. `copy_titles` carries the titles over.
+        "similarity" the cosine of their terms, or for a new or gone cluster that with the "nearest" of the other run.
+        Noise is left out. `copy_titles` carries the titles over.
         """
-        selection = """name title size isNoise keywords(first: 5)
+        selection = """name title size isNoise keywords(first: 5) terms(first: 5) { nodes { term { text } } }
+          nearestGroups(in: $other, first: 1) { group { name } similarity }
           counterpart(in: $other) { group { name title size } jaccardIndex similarity }"""
         clusters, earlier_clusters = (
             [
@@ -93,8 +95,7 @@ def _to_cluster_record(group: Record) -> Record:
         "title": group["title"],
         "size": group["size"] if "size" in group else group["selected"]["totalCount"],
         "is_noise": group["isNoise"],
-        "keywords": ", ".join(group["keywords"]),
-        "terms": ", ".join(node["term"]["text"] for node in group["terms"]["nodes"]),
+        **_describe_words(group),
         "likelihood_gain": group["likelihoodGain"],
         "nearest_cluster": nearest and nearest["group"]["name"],
         "nearest_similarity": nearest and nearest["similarity"],
@@ -105,16 +106,23 @@ def _to_cluster_record(group: Record) -> Record:
 
 def _to_match_record(group: Record, *, is_gone: bool) -> Record:
     counterpart = group["counterpart"] or {}
+    nearest = None if counterpart else next(iter(group["nearestGroups"]), None)
     cluster, earlier_cluster = ({}, group) if is_gone else (group, counterpart.get("group", {}))
     return {
         "status": "gone" if is_gone else "continued" if counterpart else "new",
         "cluster": cluster.get("name"),
         "title": cluster.get("title"),
         "size": cluster.get("size"),
-        "against_cluster": earlier_cluster.get("name"),
-        "against_title": earlier_cluster.get("title"),
-        "against_size": earlier_cluster.get("size"),
-        "keywords": ", ".join(group["keywords"]),
+        "previous": earlier_cluster.get("name"),
+        "previous_title": earlier_cluster.get("title"),
+        "previous_size": earlier_cluster.get("size"),
+        **_describe_words(group),
         "overlap": counterpart.get("jaccardIndex"),
-        "similarity": counterpart.get("similarity"),
+        "similarity": (nearest or counterpart).get("similarity"),
+        "nearest": nearest and nearest["group"]["name"],
     }
+
+
+def _describe_words(group: Record) -> Record:
+    terms = (node["term"]["text"] for node in group["terms"]["nodes"])
+    return {"keywords": ", ".join(group["keywords"]), "terms": ", ".join(terms)}
