@@ -15,8 +15,10 @@ type Rows = readonly (readonly Cell[])[];
 
 /** The maximum length of a document's text in a table. */
 const MAX_TABLE_TEXT_LENGTH = 60;
+/** The column that is omitted if a terminal has no room for it. */
+const OPTIONAL_HEADING = 'passage';
 /** The columns that are truncated further, in this order, to fit a terminal. */
-const TRUNCATABLE_HEADINGS = ['passage', 'text', 'params', 'keywords'];
+const TRUNCATABLE_HEADINGS = [OPTIONAL_HEADING, 'text', 'params', 'keywords'];
 const MIN_TRUNCATED_WIDTH = 30;
 
 /** Prints one row for each of `items`. `columns` maps each heading to the function that computes its cell. */
@@ -104,21 +106,25 @@ function toCsvRow(row: readonly Cell[]): CsvCell[] {
 /** Aligns columns by display width, in which a Chinese character occupies two terminal columns. */
 function formatTable(headings: readonly string[], rows: Rows): string {
   const getCells = (index: number): Cell[] => rows.map((row) => row[index]);
-  const columns = headings.map((heading, index) => formatColumn(heading, getCells(index)));
-  // Only a terminal has `columns`. A wrapped line would break the alignment of all columns.
-  let excess = stringWidth(columns.map(([heading]) => heading).join('  ')) - (process.stdout.columns || Infinity);
-  for (const index of TRUNCATABLE_HEADINGS.map((heading) => headings.lastIndexOf(heading))) {
-    const width = index < 0 ? 0 : stringWidth(columns[index][0]);
-    const maxWidth = Math.max(MIN_TRUNCATED_WIDTH, width - excess);
-    if (maxWidth >= width) continue;
-    columns[index] = formatColumn(
-      headings[index],
-      columns[index].slice(1).map((text) => truncateToWidth(text.trimEnd(), maxWidth)),
-    );
-    excess -= width - stringWidth(columns[index][0]);
+  const columns = new Map(headings.map((heading, index) => [index, formatColumn(heading, getCells(index))]));
+  // Only a terminal has `columns`. A wrapped line would break the alignment.
+  const getExcess = (): number => stringWidth(joinColumns(columns, 0)) - (process.stdout.columns || Infinity);
+  for (const heading of TRUNCATABLE_HEADINGS) {
+    const index = headings.lastIndexOf(heading);
+    if (index < 0 || getExcess() <= 0) continue;
+    const [paddedHeading, ...texts] = columns.get(index)!;
+    const maxWidth = stringWidth(paddedHeading) - getExcess();
+    const cells = texts.map((text) => truncateToWidth(text.trimEnd(), Math.max(MIN_TRUNCATED_WIDTH, maxWidth)));
+    if (heading === OPTIONAL_HEADING && maxWidth < MIN_TRUNCATED_WIDTH) columns.delete(index);
+    else columns.set(index, formatColumn(heading, cells));
   }
-  const lines = columns[0].map((_, lineIndex) => columns.map((column) => column[lineIndex]).join('  '));
-  return lines.map((line) => line.trimEnd()).join('\n');
+  return Array.from({ length: rows.length + 1 }, (_, lineIndex) => joinColumns(columns, lineIndex).trimEnd()).join(
+    '\n',
+  );
+}
+
+function joinColumns(columns: Map<number, string[]>, lineIndex: number): string {
+  return Array.from(columns.values(), (lines) => lines[lineIndex]).join('  ');
 }
 
 function truncateToWidth(text: string, maxWidth: number): string {
@@ -152,5 +158,5 @@ function createNumberFormatter(numbers: readonly number[]): (value: number) => s
   if (numbers.every(Number.isInteger)) return String;
   return numbers.every((value) => Math.abs(value) < 0.001)
     ? (value) => value.toExponential(3)
-    : (value) => value.toFixed(4);
+    : (value) => (value > 0 && value < 0.00005 ? '<0.0001' : value.toFixed(4));
 }

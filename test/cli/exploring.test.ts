@@ -144,5 +144,6 @@ describe('terms and phrases', () => {
     const overrides = { env: { ...env(), NODE_OPTIONS: `--require ${JSON.stringify(preload)}` } };
     // The Chinese character occupies two columns.
     expect((await expectSuccess('duplicates wide', overrides)).split('\n')[1]).toMatch(/^(?=.{48,49}$).*宽 word.*…$/);
+    expect(await expectSuccess('clusters stemmed', overrides)).toMatch(/^cluster .* keywords .* similarity\n/);
   });
 });

@@ -1,5 +1,6 @@
 import { createBadInputError, quoteText } from '../../common/errors.ts';
 import { collectPages, getPageSize, requireResult } from '../../common/graphql-operation.ts';
+import { formatGroupName } from '../../common/run-format.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
 import { listGroups, requireCorpus, requireGrouping } from '../corpus.ts';
@@ -55,16 +56,16 @@ export async function printMatches(client: Client, corpus: string, run: string, 
   );
 
   const isTable = format === 'table';
-  const hasTitles = (groups: GroupFragment[]): boolean => !isTable || groups.some(({ title }) => title !== null);
+  // A table has the title beside the name, to leave room for the keywords.
   const toNameCell = (group: GroupFragment | undefined): string | null =>
-    group ? toGroupCell(format, group.name) : null;
+    group ? (isTable ? formatGroupName(group) : toGroupCell(format, group.name)) : null;
   await printColumns(format, rows, {
     status: ({ status }) => status,
     cluster: ({ current }) => toNameCell(current),
-    ...(hasTitles(clusters) && { title: ({ current }) => current?.title ?? null }),
+    ...(!isTable && { title: ({ current }) => current?.title ?? null }),
     size: ({ current }) => current?.size ?? null,
     previous: ({ previous }) => toNameCell(previous),
-    ...(hasTitles(previousClusters) && { previousTitle: ({ previous }) => previous?.title ?? null }),
+    ...(!isTable && { previousTitle: ({ previous }) => previous?.title ?? null }),
     previousSize: ({ previous }) => previous?.size ?? null,
     overlap: ({ described }) => described.counterpart?.jaccardIndex ?? null,
     similarity: ({ described }) => (described.counterpart ?? described.nearestGroups.at(0))?.similarity ?? null,
