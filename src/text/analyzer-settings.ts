@@ -4,7 +4,7 @@ import { isKnownLanguageTag, isSegmentedByJieba } from './languages.ts';
 import { toNfkc } from './normalization.ts';
 import { STEMMER_LANGUAGES } from './stemmer.ts';
 import { assertStopListsExist } from './stop-words.ts';
-import { compilePatterns, MAX_PATTERN_COUNT, MAX_PATTERN_LENGTH } from './strip-patterns.ts';
+import { compilePatterns, MAX_PATTERN_COUNT, MAX_PATTERN_LENGTH, MAX_TOTAL_PATTERN_LENGTH } from './strip-patterns.ts';
 
 /** The version of the rules that turn text into terms. An index that another version built must be rebuilt. */
 export const ANALYZER_VERSION = 3;
@@ -44,7 +44,11 @@ const settingsSchema = z.strictObject(
     stripUrls: z.boolean('true or false'),
     stripPatterns: z
       .array(stringSchema.max(MAX_PATTERN_LENGTH, `at most ${MAX_PATTERN_LENGTH} characters long`), 'a list of strings')
-      .max(MAX_PATTERN_COUNT, `a list of at most ${MAX_PATTERN_COUNT} patterns`),
+      .max(MAX_PATTERN_COUNT, `a list of at most ${MAX_PATTERN_COUNT} patterns`)
+      .refine(
+        (patterns) => patterns.join('').length <= MAX_TOTAL_PATTERN_LENGTH,
+        `at most ${MAX_TOTAL_PATTERN_LENGTH} characters in total`,
+      ),
   },
   'an object',
 );

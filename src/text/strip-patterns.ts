@@ -8,7 +8,9 @@ import { blankRangesInSteps, RangeList } from './range-list.ts';
 const require = createRequire(import.meta.url);
 
 export const MAX_PATTERN_COUNT = 20;
+/** Compilation cannot be interrupted, and takes up to 50 µs for each character. */
 export const MAX_PATTERN_LENGTH = 500;
+export const MAX_TOTAL_PATTERN_LENGTH = 2000;
 /** In RE2 instructions. A counted repetition is compiled to that many copies. */
 const MAX_PROGRAM_SIZE = 1000;
 

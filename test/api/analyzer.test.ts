@@ -90,7 +90,7 @@ test("a query's term is analyzed, and a snippet shows the original words", async
     run: 1,
   });
 
-  for (const text of ['e-mail', 'by']) {
+  for (const text of ['by e-mail', 'by']) {
     const { errors } = await server.request(`{ corpus(name: "stemmed") { term(text: "${text}") { text } } }`);
     expect(errors[0].extensions.code).toBe('BAD_USER_INPUT');
   }

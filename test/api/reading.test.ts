@@ -88,7 +88,7 @@ test.each([
   'terms(first: -1) { totalCount }',
   'terms(filter: { maxDocumentRatio: 2 }) { totalCount }',
   'documents(where: { metadata: { field: "n", atLeast: [1] } }) { totalCount }',
-  'term(text: "e-mail") { text }',
+  'term(text: "C++") { text }',
   'term(text: "cat") { miAvg(smoothing: -1) }',
 ])('%s is BAD_USER_INPUT', async (selection) => {
   const corpus = await createTestCorpus(server, [...PETS, { text: '', metadata: { n: 1 } }]);

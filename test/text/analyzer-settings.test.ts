@@ -42,6 +42,7 @@ test.each([
   [{ stripPatterns: ['a{600}b{600}'] }, 'to compile to at most 1000 instructions'],
   [{ stripPatterns: ['a'.repeat(501)] }, 'Expected analyzer.stripPatterns[0] to be at most 500 characters long'],
   [{ stripPatterns: Array(21).fill('a') }, 'a list of at most 20 patterns'],
+  [{ stripPatterns: Array(5).fill('a'.repeat(401)) }, 'at most 2000 characters in total'],
   [{ stopwords: [] }, 'Unknown analyzer setting "stopwords". Expected one of: tokenizer,'],
   [{ stopwords: null }, 'Unknown analyzer setting "stopwords".'],
   [['en'], 'Expected analyzer to be an object, but got ["en"].'],
