@@ -7,6 +7,7 @@ const require = createRequire(import.meta.url);
 
 const HAN = /\p{sc=Han}/u;
 const OTHER_UNSPACED_SCRIPTS = /[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const COMMON_HAN_AND_ASCII = /^[\u4e00-\u9fff\w]+$/;
 
 /** The characters of unspaced scripts, Latin letters and digits, with their marks. */
 const SEGMENTABLE_PARTS =
@@ -60,6 +61,8 @@ export function createSegmenter(usesJieba: boolean, dictionary: readonly string[
 
   return (run) => {
     if (!hasUnspacedScript(run)) return [run];
+    // Most runs skip the slower searches below.
+    if (jieba && COMMON_HAN_AND_ASCII.test(run)) return jieba.cut(run, true);
     const segments: string[] = [];
     let end = 0;
     SEGMENTABLE_PARTS.lastIndex = 0;

@@ -6,7 +6,7 @@ import { listHighlightsInSteps } from '../../src/text/highlights.ts';
 import { PhraseSet } from '../../src/text/phrase-set.ts';
 import { longTextArbitrary, settingsArbitrary, textArbitrary } from './arbitraries.ts';
 import { naiveAnalyze } from './naive-analyzer.ts';
-import { buildAnalyzer } from './support.ts';
+import { buildAnalyzer, countTerms } from './support.ts';
 
 const toPhraseSet = (phrases) => new PhraseSet(phrases.map((phrase) => phrase.split(' ')));
 
@@ -31,7 +31,7 @@ test('finds each phrase as often as the naive analyzer has it as an n-gram', asy
       const found = [];
       const visit = (index) => void found.push(phrases[index]);
       runToCompletion(createAnalyzer(settings).findPhrasesInSteps(text, toPhraseSet(phrases), visit));
-      expect(found.sort()).toEqual(ngrams.filter((ngram) => phrases.includes(ngram)).sort());
+      expect(countTerms(found)).toEqual(countTerms(ngrams.filter((ngram) => phrases.includes(ngram))));
     }),
     { seed: 1, numRuns: 200 },
   );
