@@ -11,7 +11,7 @@ import {
   type Corpus,
   type Document,
 } from './state.ts';
-import { getStopList, resolveTerm } from './text.ts';
+import { getStopTokens, resolveTerm } from './text.ts';
 
 type Predicate = (document: Document) => boolean;
 
@@ -68,7 +68,10 @@ export function resolveTermFilter(corpus: Corpus, filter) {
   return {
     ...filter,
     texts: resolveTerms(filter?.texts),
-    exclude: [...(resolveTerms(filter?.exclude) ?? []), ...getStopList(filter?.excludeStopWordLanguages ?? [])],
+    exclude: [
+      ...(resolveTerms(filter?.exclude) ?? []),
+      ...getStopTokens(corpus, filter?.excludeStopWordLanguages ?? []),
+    ],
   };
 }
 

@@ -17,7 +17,7 @@ import {
   type Grouping,
 } from './state.ts';
 import { createNaiveTermScope } from './terms.ts';
-import { analyzeDocuments, getDefaultStopWordLanguages, getStopList } from './text.ts';
+import { analyzeDocuments, getDefaultStopWordLanguages, getStopTokens } from './text.ts';
 
 interface ScopeArgs {
   by?: string | null;
@@ -155,7 +155,10 @@ export function listKeywords(corpus: Corpus, grouping: Grouping, group: string, 
   );
   const languages = args.filter?.excludeStopWordLanguages ?? getDefaultStopWordLanguages(corpus.analyzer);
   // The model's texts have no Chinese or Japanese stop word.
-  const stopWords = getStopList(languages.filter((language) => language === 'en'));
+  const stopWords = getStopTokens(
+    corpus,
+    languages.filter((language) => language === 'en'),
+  );
   const terms = statistics
     .groupTerms(group, { filter: { ...filter, exclude: [...filter.exclude, ...stopWords] } })
     .slice(0, 6 * corpus.analyzer.maxNgram * args.first)

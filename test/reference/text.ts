@@ -20,13 +20,17 @@ const DEFAULT_ANALYZER = {
 };
 
 /** The model supports only English, and its texts contain no word of a `dictionary`. */
-export function getStopList(languages: string[]): string[] {
+function getStopList(languages: string[]): string[] {
   requireValidInput(
     languages.every((language) => language === 'en'),
     'unknown language',
   );
   return languages.length > 0 ? ['a', ...stopwords] : [];
 }
+
+/** Returns the tokens that the built-in lists of `languages` drop under the corpus's tokenizer. */
+export const getStopTokens = ({ analyzer }: Corpus, languages: string[]) =>
+  getStopList(languages).flatMap((word) => (analyzer.tokenizer === 'STANDARD' ? word.split("'") : word));
 
 export function mergeAnalyzer(changes, current = DEFAULT_ANALYZER) {
   const merged = Object.entries({ ...current, ...changes });
