@@ -26,7 +26,7 @@ const options = program
   .opts<{ documents: number }>();
 
 await using python = new Python();
-await using server = await openServer({ database: 'embedded' });
+await using server = await openServer({ database: 'embedded', env: { QUERY_TIMEOUT_MS: '3600000' } });
 
 /** Returns the scores by run name, best first, without the runs that have none. */
 async function readScores(corpus: string, ranking: string): Promise<Map<string, number>> {

@@ -1,5 +1,5 @@
 // Multinomial naive Bayes on term presence, with an exact leave-one-out fit for the training documents.
-import { getCount, getRowTotals } from '../../collections/sparse-table.ts';
+import { getRowTotals } from '../../collections/sparse-table.ts';
 import { forEachRange, type Steps } from '../../common/steps.ts';
 import type { TermTable } from '../terms/table.ts';
 
@@ -17,6 +17,8 @@ export interface DocumentScores {
 }
 
 const SMOOTHING = 0.1;
+/** The weights of small counts, which almost all cells have. */
+const SMALL_COUNT_WEIGHTS = Float64Array.from({ length: 4096 }, (_, count) => Math.log(1 + count / SMOOTHING));
 const CELLS_PER_STEP = 1 << 17;
 /** Scores whose relative difference is below this are equal but for rounding. */
 const TIE_TOLERANCE = 1e-12;
@@ -94,8 +96,7 @@ export class NaiveBayesClassifier {
 
   /** Fills `#scores`, with the document subtracted from `ownGroup`, and returns the number of its known terms. */
   #computeScores(terms: Int32Array, ownGroup: number): number {
-    const { byTerm } = this.#table;
-    const { offsets, columns } = byTerm;
+    const { offsets, columns, counts } = this.#table.byTerm;
     const [scores, cellWeights] = [this.#scores.fill(0), this.#cellWeights];
     let termCount = 0;
     let ownWeight = 0;
@@ -103,9 +104,11 @@ export class NaiveBayesClassifier {
       const term = terms[index];
       termCount += this.#isKnownTerm[term];
       const [start, end] = [offsets[term], offsets[term + 1]];
-      for (let cell = start; cell < end; cell++) scores[columns[cell]] += cellWeights[cell];
-      const ownCount = ownGroup < 0 ? 0 : getCount(byTerm, term, ownGroup);
-      if (ownCount > 1) ownWeight += computeCellWeight(ownCount - 1);
+      for (let cell = start; cell < end; cell++) {
+        const group = columns[cell];
+        scores[group] += cellWeights[cell];
+        if (group === ownGroup) ownWeight += computeCellWeight(counts[cell] - 1);
+      }
     }
     const [classes, logPriors, unseenWeights] = [this.#classes, this.#logPriors, this.#unseenWeights];
     for (let index = 0; index < classes.length; index++) {
@@ -135,7 +138,7 @@ export class NaiveBayesClassifier {
 }
 
 function computeCellWeight(documentCount: number): number {
-  return Math.log(1 + documentCount / SMOOTHING);
+  return documentCount < SMALL_COUNT_WEIGHTS.length ? SMALL_COUNT_WEIGHTS[documentCount | 0] : Math.log(1 + documentCount / SMOOTHING);
 }
 
 function getTolerance(score: number): number {
