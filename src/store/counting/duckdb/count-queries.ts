@@ -86,20 +86,22 @@ export async function countPairs(scan: Scan, { first, others }: PairBatch): Prom
   const isListed = isConsecutive ? 'true' : await scan.session.buildMembershipCondition('grouping_number', numbers);
   const isSelected = await buildSelectionCondition(scan);
   const [rowCount, columnCount] = [first.codeCount, Math.max(...others.map(({ codeCount }) => codeCount))];
+  const cellType = (max - min + 1) * rowCount * columnCount < 2 ** 31 ? 'INTEGER' : 'BIGINT';
   await scan.session.execute(USE_DENSE_AGGREGATES);
   const [tableIndexes, rows, columns, counts] = await queryBounded<[Int32Array, ...CellColumns]>(
     scan,
     `SELECT (cell // ${rowCount * columnCount})::INTEGER, (cell // ${columnCount} % ${rowCount})::INTEGER,
        (cell % ${columnCount})::INTEGER, n
-     FROM (SELECT (other.grouping_number::BIGINT * ${rowCount} + one.code) * ${columnCount} + other.code AS cell,
-             count(*)::DOUBLE AS n
-           FROM ${selectAssignments(scan, `grouping_number BETWEEN ${min} AND ${max} AND ${isListed}`)} other
-           JOIN ${selectAssignments(scan, `grouping_number = ${first.number} AND ${isSelected}`)} one USING (position)
+     FROM (SELECT other.part + one.part AS cell, count(*)::DOUBLE AS n
+           FROM (SELECT position, (grouping_number - ${min})::${cellType} * ${rowCount * columnCount} + code AS part
+                 FROM ${selectAssignments(scan, `grouping_number BETWEEN ${min} AND ${max} AND ${isListed}`)}) other
+           JOIN (SELECT position, code::${cellType} * ${columnCount} AS part
+                 FROM ${selectAssignments(scan, `grouping_number = ${first.number} AND ${isSelected}`)}) one USING (position)
            GROUP BY cell)`,
   );
-  const indexByNumber = new Int32Array(max + 1);
-  numbers.forEach((number, index) => (indexByNumber[number] = index));
-  for (let index = 0; index < tableIndexes.length; index++) tableIndexes[index] = indexByNumber[tableIndexes[index]];
+  const indexByOffset = new Int32Array(max - min + 1);
+  numbers.forEach((number, index) => (indexByOffset[number - min] = index));
+  for (let index = 0; index < tableIndexes.length; index++) tableIndexes[index] = indexByOffset[tableIndexes[index]];
   return partitionCells({ rows, columns, counts }, tableIndexes, others.length);
 }
 
