@@ -50,7 +50,12 @@ beforeAll(async () => {
   limits = settings.limits;
   const log = pino({}, { write: (line: string) => void loggedStatuses.push(JSON.parse(line).status) });
   client.url = resources.adopt(await startServer(settings, { log }), (server) => server.close()).url;
-  await uploadDocuments(client, 'c', generateDocuments(50, 5));
+  const metadata = { [`${MARKER}_1`]: 1, [`${MARKER}_2`]: 1, other_1: 1, other_2: 1 };
+  await uploadDocuments(
+    client,
+    'c',
+    generateDocuments(50, 5).map((document) => ({ ...document, metadata })),
+  );
 });
 afterEach(() => void jest.restoreAllMocks());
 afterAll(() => resources.disposeAsync());
