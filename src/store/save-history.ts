@@ -53,12 +53,7 @@ export class HistoryUpdate {
     if (historyBytes <= this.#maxBytes) return historyBytes;
     const excessBytes =
       historyBytes - this.#maxBytes + Math.min(Math.floor(this.#maxBytes / 16), MAX_PRUNING_SLACK_BYTES);
-    const [oldest] = await prisma.$queryRaw<{ revision: number }[]>(sql`
-      SELECT revision FROM (
-        SELECT revision, sum(byte_count) OVER (ORDER BY revision) AS byte_count
-        FROM grouping_version WHERE corpus_id = ${corpus.id} AND revision < ${corpus.revision}
-      ) totals WHERE byte_count >= ${excessBytes}::bigint ORDER BY revision LIMIT 1`);
-    return pruneHistory(prisma, corpus.id, oldest?.revision ?? corpus.revision - 1);
+    return pruneHistory(prisma, corpus.id, await findPruningHorizon(prisma, corpus, excessBytes));
   }
 
   /** A statement has two parameters for any number of rows: deleting one document makes a version of every grouping. */
@@ -66,11 +61,12 @@ export class HistoryUpdate {
     for (let index = 0; index < this.#rows.length;) {
       const records: object[] = [];
       const parts: Buffer[] = [];
-      for (let start = 0; index < this.#rows.length && start < MAX_BYTES_PER_STATEMENT; index++) {
+      for (let start = 0, byteCount = 0; index < this.#rows.length && byteCount < MAX_BYTES_PER_STATEMENT; index++) {
         const { assignments, ...columns } = this.#rows[index];
         records.push({ ...columns, start, length: assignments.length });
         parts.push(assignments);
         start += assignments.length;
+        byteCount += columns.byteCount;
       }
       await prisma.$executeRaw(sql`
         INSERT INTO grouping_version (corpus_id, revision, revision_id, created_at, grouping, operation,
@@ -91,6 +87,23 @@ function deleteHistories(prisma: Prisma.TransactionClient, corpusId: number, gro
       DELETE FROM grouping_version WHERE corpus_id = ${corpusId} AND grouping = ANY(${toIntArray(groupings)})
       RETURNING byte_count)`,
   );
+}
+
+/** Returns the first revision up to which the history has `byteCount` bytes, and at most the previous revision. */
+async function findPruningHorizon(
+  prisma: Prisma.TransactionClient,
+  { id, revision }: CorpusRecord,
+  byteCount: number,
+): Promise<number> {
+  // Every revision has at least `ROW_BYTES`. Without this bound PGlite, which has no statistics, sorts the whole history.
+  const maxRevision = sql`${Math.ceil(byteCount / ROW_BYTES)}::int + (
+    SELECT min(revision) FROM grouping_version WHERE corpus_id = ${id} AND grouping = ${ALL_DOCUMENTS})`;
+  const [horizon] = await prisma.$queryRaw<{ revision: number }[]>(sql`
+    SELECT revision FROM (
+      SELECT revision, sum(byte_count) OVER (ORDER BY revision) AS byte_count
+      FROM grouping_version WHERE corpus_id = ${id} AND revision <= least(${maxRevision}, ${revision - 1}::int)
+    ) totals WHERE byte_count >= ${byteCount}::bigint ORDER BY revision LIMIT 1`);
+  return horizon?.revision ?? revision - 1;
 }
 
 /** Deletes the deltas up to `revision`. The version of each grouping that was current then remains, without one. */

@@ -42,7 +42,9 @@ export function readInts(bytes: Buffer | null): Int32Array {
 /** Decodes the elements of an `array_send` of integers. */
 export function readIntArray(bytes: Buffer): Int32Array {
   const words = readInts(bytes.subarray(HEADER_BYTES));
-  return new Int32Array(words.length / 2).map((_, i) => words[2 * i + 1]);
+  const values = new Int32Array(words.length / 2);
+  for (let index = 0; index < values.length; index++) values[index] = words[2 * index + 1];
+  return values;
 }
 
 function allocateArray(elementType: number, length: number, bytes: number): Buffer {

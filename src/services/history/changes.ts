@@ -1,8 +1,9 @@
+import pLimit from 'p-limit';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Document } from '../documents/document.ts';
-import type { CorpusView } from '../runtime/corpus-view.ts';
+import { memoizePerRequest, type CorpusView } from '../runtime/corpus-view.ts';
 import { splitGroupKey } from './group-key.ts';
-import { checkRevision, PastVersion } from './past-version.ts';
+import { checkRevision, PastVersion, type DocumentVisitor } from './past-version.ts';
 
 export { listVersions, type VersionSummary } from '../../store/history.ts';
 
@@ -11,6 +12,9 @@ export interface AssignmentChange {
   readonly before: string[];
   readonly after: string[];
 }
+
+/** A past version takes up to 4 bytes a document, and one request may ask for the changes of every run. */
+const getLimiter = memoizePerRequest(() => pLimit(2));
 
 /**
  * Compares `grouping` with its version at revision `since`, by default the previous one. Returns the first `maxCount`
@@ -24,9 +28,8 @@ export async function listChanges(
   maxCount: number,
 ): Promise<{ items: AssignmentChange[]; offset: number; totalCount: number }> {
   const revision = checkRevision(view, 'since', since ?? grouping.revision - 1);
-  const version = await PastVersion.load(view, grouping, revision, 'compare');
   const page = { items: [] as AssignmentChange[], offset: 0, totalCount: 0 };
-  await version.visitChangedDocuments((position, pastKey, currentKey) => {
+  const addChange: DocumentVisitor = (position, pastKey, currentKey) => {
     page.totalCount++;
     if (position <= afterPosition) page.offset++;
     else if (page.items.length < maxCount) {
@@ -36,6 +39,9 @@ export async function listChanges(
         after: splitGroupKey(currentKey),
       });
     }
-  });
+  };
+  await getLimiter(view)(async () =>
+    (await PastVersion.load(view, grouping, revision, 'compare')).visitChangedDocuments(addChange),
+  );
   return page;
 }

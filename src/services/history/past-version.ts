@@ -19,7 +19,7 @@ import { joinGroupNames, listGroupKeys, type GroupKey } from './group-key.ts';
  */
 type Purpose = 'compare' | 'restore';
 
-type DocumentVisitor = (position: number, pastKey: GroupKey, currentKey: GroupKey) => void;
+export type DocumentVisitor = (position: number, pastKey: GroupKey, currentKey: GroupKey) => void;
 
 /** Throws unless `revision`, the value of the argument `argumentName`, is one that the corpus has had. */
 export function checkRevision({ corpus }: CorpusReader, argumentName: string, revision: number): number {
