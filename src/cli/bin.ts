@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 // `engines` only warns at installation, so this file must run on any Node.js: it imports other modules after the check.
-const MIN_NODE_VERSION = 26;
+const MIN_NODE_VERSION = '26.8';
 
-if (Number.parseInt(process.versions.node) < MIN_NODE_VERSION) {
+const [major, minor] = process.versions.node.split('.').map(Number);
+const [minMajor, minMinor] = MIN_NODE_VERSION.split('.').map(Number);
+if (major < minMajor || (major === minMajor && minor < minMinor)) {
   console.error(`Corpuscope needs Node.js ${MIN_NODE_VERSION} or later, but this is ${process.version}.`);
   process.exit(1);
 }

@@ -2,7 +2,9 @@
 import { quoteText, UserError } from '../common/errors.ts';
 import { formatCount, formatInteger } from '../common/text-format.ts';
 import { REVISION_HEADING } from '../files/export-csv-format.ts';
+import { KeySet } from '../files/keys.ts';
 import { mapRows } from '../files/map-rows.ts';
+import type { StoredCorpus } from '../files/stored-corpus.ts';
 import { drainIterable, type Table } from '../files/table.ts';
 
 export interface EditFlags {
@@ -20,6 +22,8 @@ export interface EditResult {
   skipped: number;
   changes?: { key?: string; group?: string; before: Value; after: Value }[];
 }
+
+const MAX_LISTED_ROWS = 100;
 
 /** An entry in the server's list of conflicts, with the quoted key or group name. It also matches quoted user text. */
 const CONFLICT_ENTRY = /[:;] (?:document|group) ("(?:[^"\\]|\\.)*") had |"(?:[^"\\]|\\.)*"/g;
@@ -74,4 +78,24 @@ export async function locateConflicts(
     quotedId ? `${entry[0]}\n  ${locations.get(quotedId) ?? ''}${entry.slice(2)}` : entry,
   );
   return new UserError('CONFLICT', `${message}\nCorrect those rows, or pass --force to store this file's edits.`);
+}
+
+/** Lists the rows of a sheet whose keys `corpus` lacks. History keeps no keys, so a deleted key looks like a mistyped one. */
+export async function describeUnknownRows(
+  table: Table,
+  corpus: StoredCorpus,
+  readKey: (cells: unknown[]) => string | undefined,
+): Promise<string> {
+  const keys = new KeySet();
+  for await (const documents of corpus.readDocuments(false)) for (const { key } of documents) keys.add(key);
+  const rowNumbers: number[] = [];
+  function checkRow(cells: unknown[], rowNumber: number): void {
+    if (!keys.has(readKey(cells)!)) rowNumbers.push(rowNumber);
+  }
+  await drainIterable(mapRows(table, () => checkRow));
+  const list = rowNumbers.slice(0, MAX_LISTED_ROWS).join(', ') + (rowNumbers.length > MAX_LISTED_ROWS ? ', …' : '');
+  return (
+    ' A document may have been deleted since the sheet was written; if so, delete its row and import the sheet again. ' +
+    `Rows with an unknown key: ${list}.`
+  );
 }

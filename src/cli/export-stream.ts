@@ -5,6 +5,8 @@ import { type Client, getCorpusPath } from './client.ts';
 /** The fields of an export's first line that the command line reads. */
 export interface ExportHeader {
   format: string;
+  /** Present with the query parameter `revisionId=true`. */
+  revisionId?: string;
   corpus: { name: string; defaultLabelScheme: string | null };
   groupings: { kind: 'run' | 'labels'; name: string; titles: [group: string, title: string][] }[];
 }

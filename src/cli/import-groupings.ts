@@ -6,7 +6,15 @@ import { checkRowIdentity, readCountedAssignments } from '../files/identity.ts';
 import { createKeyReader } from '../files/keys.ts';
 import { readRevisionId } from '../files/revision-column.ts';
 import { type Client, getCorpusPath } from './client.ts';
-import { describeBase, type EditFlags, type EditResult, formatEditQuery, locateConflicts } from './edits.ts';
+import type { CorpusOutline } from './corpus.ts';
+import {
+  describeBase,
+  describeUnknownRows,
+  type EditFlags,
+  type EditResult,
+  formatEditQuery,
+  locateConflicts,
+} from './edits.ts';
 import { type InputReader, locateServerError, toJsonLines } from './input-reader.ts';
 import { createStoredCorpus } from './stored-corpus.ts';
 import { describeTable, findUnusedColumns } from './summary.ts';
@@ -27,8 +35,7 @@ interface GroupingResponse {
 }
 
 interface GroupingImport {
-  corpus: string;
-  documentCount: number;
+  corpus: CorpusOutline;
   plan: GroupingPlan;
   reader: InputReader;
   /** Returns additional fields for a grouping in the request's header line. */
@@ -62,7 +69,7 @@ async function uploadGroupings(client: Client, job: GroupingImport): Promise<Gro
   const { table, kind, keyColumn, index, groupings, editedNames } = job.plan;
   const { dryRun, force, maxChanges } = job.flags;
   const base = groupings.some(({ name }) => editedNames.includes(name)) ? await readRevisionId(table) : undefined;
-  const corpus = createStoredCorpus(client, job.corpus, job.documentCount);
+  const corpus = createStoredCorpus(client, job.corpus.name, job.corpus);
   await checkRowIdentity(job.plan, corpus);
   async function* generateBody(): AsyncGenerator<string> {
     yield toJsonLines([{ groupings: groupings.map(({ name }) => ({ ...job.getHeaderFields?.(name), kind, name })) }]);
@@ -74,13 +81,16 @@ async function uploadGroupings(client: Client, job: GroupingImport): Promise<Gro
     }
   }
   try {
-    const path = getCorpusPath(job.corpus, 'groupings') + formatEditQuery({ base, dryRun, force, maxChanges });
+    const path = getCorpusPath(corpus.name, 'groupings') + formatEditQuery({ base, dryRun, force, maxChanges });
     return await client.upload('POST', path, generateBody());
   } catch (error) {
-    if (error instanceof UserError && error.code === 'NOT_FOUND' && keyColumn && index) {
-      error.message += ' The index column was used as the key; if the rows are in corpus order, pass --no-key.';
-    }
     const readKey = keyColumn ? createKeyReader(table, keyColumn) : () => undefined;
+    // Of the errors with this code, only that for unknown keys has a line.
+    if (error instanceof UserError && error.code === 'NOT_FOUND' && error.line !== undefined && keyColumn) {
+      if (index)
+        error.message += ' The index column was used as the key; if the rows are in corpus order, pass --no-key.';
+      else if (base) error.message += await describeUnknownRows(table, corpus, readKey);
+    }
     throw await locateServerError(await locateConflicts(error, table, readKey), [table], 1);
   }
 }

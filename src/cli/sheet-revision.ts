@@ -1,21 +1,42 @@
 // The revision column of a CSV for editing. With it, an import applies only the cells that were edited.
+import { quoteText, UserError } from '../common/errors.ts';
 import { REVISION_HEADING } from '../files/export-csv-format.ts';
-import type { CorpusOutline } from './corpus.ts';
+import type { Client } from './client.ts';
+import { type CorpusOutline, requireCorpus, requireGrouping } from './corpus.ts';
 import { type Format, printRows } from './output.ts';
 
-/** Returns the last entry for the `columns` of `printColumns`. Read `corpus` before the rows, so that it is not newer. */
-export function getRevisionColumn(format: Format, { revisionId }: CorpusOutline): Record<string, () => string> {
-  return format === 'csv' ? { [REVISION_HEADING]: () => revisionId } : {};
+/** `corpus` was read before the rows, which have an editable column for each of `groupings`. */
+export interface SheetSource {
+  client: Client;
+  corpus: CorpusOutline;
+  groupings: string[];
+}
+
+/**
+ * Returns the last entry for the `columns` of `printColumns`. Call it after reading the rows. It throws if one of
+ * `groupings` has changed since `corpus` was read, because an import would take the changed values for edits.
+ */
+export async function createRevisionColumn(
+  format: Format,
+  { client, corpus, groupings }: SheetSource,
+): Promise<Record<string, () => string>> {
+  if (format !== 'csv') return {};
+  const current = await requireCorpus(client, corpus.name);
+  for (const name of groupings) {
+    if (requireGrouping(current, name).revision === requireGrouping(corpus, name).revision) continue;
+    throw new UserError('CONFLICT', `${quoteText(name)} changed while its rows were read. Run the command again.`);
+  }
+  return { [REVISION_HEADING]: () => corpus.revisionId };
 }
 
 /** Like `printRows`, with the revision column. */
-export function printSheet(
+export async function printSheet(
   format: Format,
-  corpus: CorpusOutline,
+  source: SheetSource,
   headings: readonly string[],
   rows: Parameters<typeof printRows>[2],
 ): Promise<void> {
-  const column = getRevisionColumn(format, corpus);
+  const column = await createRevisionColumn(format, source);
   const cells = Object.values(column).map((getCell) => getCell());
   return printRows(
     format,

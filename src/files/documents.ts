@@ -49,6 +49,8 @@ export interface DocumentPlan {
   keyColumn: Column | undefined;
   /** The key column is an unnamed index that no flag selected, so a stored document with that key may be another one. */
   isIndexKey: boolean;
+  /** Without `keyColumn`, the keys are the values of the table's default index. */
+  usesDefaultIndex?: boolean;
   textColumns: Column[];
   dateFormats: Map<Column, { format: string; parse: DateParser }>;
   /** A function, because a later record can add a label column. */
@@ -132,7 +134,8 @@ export function readDocuments(plan: DocumentPlan, seenKeys?: KeySet): AsyncGener
         const names = readNames(cells);
         if (names) (labels ??= []).push({ scheme: name, names });
       }
-      return { key: readKey?.(cells), text: textReader.read(cells, rowNumber), labels, metadata: readMetadata(cells) };
+      const key = readKey?.(cells) ?? (plan.usesDefaultIndex ? String(rowNumber - 1) : undefined);
+      return { key, text: textReader.read(cells, rowNumber), labels, metadata: readMetadata(cells) };
     };
   }
   return mapRows(table, createReader, () => {

@@ -79,18 +79,34 @@ export async function checkRowIdentity(plan: GroupingPlan, corpus: StoredCorpus)
     (column) => !usedColumns.has(column) && !column.role && !column.fractionSample,
   );
   const textColumns = otherColumns.filter((column) => hasName(column, DOCUMENT_TEXT_NAMES));
+  // A generated key is a position in the imported file, whereas an index is a position in the original frame.
+  const needsConfirmation = keyColumn !== undefined && corpus.hasGeneratedKeys;
+  if (needsConfirmation && textColumns.length === 0) throw createGeneratedKeysError(plan, corpus);
   if ((keyColumn ? textColumns : otherColumns).length === 0) return;
 
   const [keys, texts, keyedTexts] = [new HashList(), new HashList(), new HashList()];
-  for await (const documents of corpus.readDocuments(otherColumns.some(({ isInteger }) => !isInteger))) {
+  for await (const documents of corpus.readDocuments(
+    textColumns.length > 0 || otherColumns.some(({ isInteger }) => !isInteger),
+  )) {
     for (const { key, text = '' } of documents) {
       texts.add(text);
       if (keyColumn) keyedTexts.add(`${key}\n${text.trim()}`);
       else keys.add(key);
     }
   }
-  for (const column of textColumns) await checkTextColumn(plan, column, texts, keyedTexts);
+  const confirmations = await Array.fromAsync(textColumns, (column) =>
+    checkTextColumn(plan, column, texts, keyedTexts),
+  );
+  if (needsConfirmation && !confirmations.includes(true)) throw createGeneratedKeysError(plan, corpus);
   if (!keyColumn) await rejectReorderedColumns(plan, otherColumns, keys, texts);
+}
+
+function createGeneratedKeysError({ table, keyColumn }: GroupingPlan, corpus: StoredCorpus): UserError {
+  return createBadInputError(
+    `${table.name} has an unnamed index, but ${quoteText(corpus.name)} has generated keys, so the index may name other ` +
+      `documents. If its values are the documents' keys, pass ${formatColumnFlag('--key', keyColumn!)}. If there is ` +
+      'one row for each document, in corpus order, pass --no-key.',
+  );
 }
 
 /** An index of 0 to n-1 or 1 to n may be the row numbers of another table, in which rows were dropped or reordered. */
@@ -125,7 +141,7 @@ export async function findIndexMismatch(
   for await (const documents of corpus.readDocuments(false)) {
     for (const { key } of documents) {
       isOffsetByOne &&= key === String(rowIndex) && indexValues[rowIndex] === String(rowIndex + 1);
-      if (key !== indexValues[rowIndex] && !values.add(key)) mismatch ??= { rowIndex, key };
+      if (key !== indexValues[rowIndex] && values.has(key)) mismatch ??= { rowIndex, key };
       if (mismatch && !isOffsetByOne) return mismatch;
       rowIndex++;
     }
@@ -133,15 +149,19 @@ export async function findIndexMismatch(
   return undefined;
 }
 
-/** A text may differ from its document's, as after cleaning, unless it is the text of another document. */
+/**
+ * A text may differ from its document's, as after cleaning, unless it is the text of another document. Returns whether
+ * most rows have their document's text.
+ */
 async function checkTextColumn(
   { table, keyColumn }: GroupingPlan,
   column: Column,
   texts: HashList,
   keyedTexts: HashList,
-): Promise<void> {
+): Promise<boolean> {
   const [textIndex, keyIndex] = [table.columns.indexOf(column), table.columns.indexOf(keyColumn!)];
   let rowIndex = -1;
+  let ownTextCount = 0;
   for await (const batch of table.readRows()) {
     for (const { number, cells } of batch) {
       rowIndex++;
@@ -150,6 +170,7 @@ async function checkTextColumn(
       const isOwnText = keyColumn
         ? keyedTexts.includes(hashText(`${readComparableCell(cells[keyIndex], keyColumn)}\n${text}`))
         : textHash === texts.hashes[rowIndex];
+      if (isOwnText && text !== '') ownTextCount++;
       if (isOwnText || text === '' || !texts.includes(textHash)) continue;
       const cause = keyColumn
         ? "the index is not the documents' keys. If the rows are in corpus order, pass --no-key"
@@ -160,6 +181,7 @@ async function checkTextColumn(
       );
     }
   }
+  return ownTextCount * 2 > rowIndex + 1;
 }
 
 /** Throws if a column, whatever its name, contains exactly the corpus's keys or texts in another order. */

@@ -27,13 +27,23 @@ export class KeySet {
 
   /** Returns whether `key` is new. */
   add(key: string): boolean {
-    const shard = this.#shards.getOrInsertComputed(
-      (key.charCodeAt(key.length - 1) ^ key.charCodeAt(key.length >> 1)) & 63,
-      () => new Set(),
-    );
-    const integer = Number(key) | 0;
-    return shard.size < shard.add(String(integer) === key ? integer : key).size;
+    const shard = this.#getShard(key);
+    return shard.size < shard.add(toSetEntry(key)).size;
   }
+
+  has(key: string): boolean {
+    return this.#getShard(key).has(toSetEntry(key));
+  }
+
+  #getShard(key: string): Set<string | number> {
+    const shardIndex = (key.charCodeAt(key.length - 1) ^ key.charCodeAt(key.length >> 1)) & 63;
+    return this.#shards.getOrInsertComputed(shardIndex, () => new Set());
+  }
+}
+
+function toSetEntry(key: string): string | number {
+  const integer = Number(key) | 0;
+  return String(integer) === key ? integer : key;
 }
 
 /** Finds the row index that pandas or R saves: an unnamed first column, or `PANDAS_INDEX_NAME`. */

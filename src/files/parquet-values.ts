@@ -49,7 +49,7 @@ export function findRangeIndex(
 ): { name: string; getValue: (rowIndex: number) => number } | undefined {
   const range = pandas?.index_columns?.find((index) => typeof index === 'object' && index?.kind === 'range');
   if (typeof range !== 'object') return undefined;
-  if (range.name === null && range.start === 0 && range.step === 1 && !options.includesDefaultIndex) return undefined;
+  if (hasDefaultIndex({ pandas }) && !options.includesDefaultIndex) return undefined;
   const name = String(range.name ?? PANDAS_INDEX_NAME);
   if (Math.ceil((range.stop - range.start) / range.step) === rowCount) {
     return { name, getValue: (rowIndex) => range.start + rowIndex * range.step };
@@ -206,4 +206,10 @@ function toJson(value: unknown, classNames?: string[]): unknown {
     return Number.isNaN(value.getTime()) ? null : formatLocalDateTime(BigInt(value.getTime()) * 1_000_000n);
   if (value instanceof Uint8Array) return { base64: Buffer.from(value).toString('base64') };
   return isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item)])) : value;
+}
+
+/** Whether the index is the unnamed range 0, 1, 2 that pandas gives a new data frame. */
+export function hasDefaultIndex({ pandas }: FooterMetadata): boolean {
+  const index = pandas?.index_columns?.[0];
+  return typeof index === 'object' && index?.name === null && index.start === 0 && index.step === 1;
 }

@@ -16,16 +16,22 @@ import { parseArrowSchema } from './arrow-schema.ts';
 import { formatInstant } from './dates.ts';
 import { runDecoder } from './file-error.ts';
 import type { Input } from './input.ts';
-import { createValueConverter, findRangeIndex, parseFooterMetadata } from './parquet-values.ts';
+import { createValueConverter, findRangeIndex, hasDefaultIndex, parseFooterMetadata } from './parquet-values.ts';
 import { createRecordTable, type NumberedValue } from './records.ts';
 import { createRowError, generateBatchRanges, type ReadOptions, type Table } from './table.ts';
 
-export function readParquet(input: Input, options: ReadOptions): Promise<Table> {
-  return createRecordTable(input.name, 'Parquet', options, () => readRecords(input, options));
+export async function readParquet(input: Input, options: ReadOptions): Promise<Table> {
+  const attributes = { hasDefaultIndex: false };
+  const table = await createRecordTable(input.name, 'Parquet', options, () => readRecords(input, options, attributes));
+  return Object.assign(table, attributes);
 }
 
-/** Keeps one row group in memory at a time. */
-async function* readRecords(input: Input, options: ReadOptions): AsyncGenerator<NumberedValue[]> {
+/** Keeps one row group in memory at a time. It sets `attributes` from the footer before the first batch. */
+async function* readRecords(
+  input: Input,
+  options: ReadOptions,
+  attributes: Pick<Table, 'hasDefaultIndex'>,
+): AsyncGenerator<NumberedValue[]> {
   const context = `${input.name} is a truncated or invalid Parquet file`;
   const file: AsyncBuffer = {
     byteLength: input.size,
@@ -36,6 +42,7 @@ async function* readRecords(input: Input, options: ReadOptions): AsyncGenerator<
   const rowCount = Number(metadata.num_rows);
   const footer = await parseFooterMetadata(input.name, metadata);
   const rangeIndex = findRangeIndex(input.name, footer, rowCount, options);
+  attributes.hasDefaultIndex = hasDefaultIndex(footer);
   const schema = await runDecoder(context, () => parquetSchema(metadata));
   const arrowSchema = metadata.key_value_metadata?.find(({ key }) => key === 'ARROW:schema')?.value;
   const arrowFields = arrowSchema ? await runDecoder(context, () => parseArrowSchema(arrowSchema)) : [];

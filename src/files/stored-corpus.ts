@@ -8,6 +8,8 @@ import type { DocumentPlan } from './documents.ts';
 export interface StoredCorpus {
   name: string;
   documentCount: number;
+  /** Some documents were added without keys. */
+  hasGeneratedKeys: boolean;
   /** The metadata fields whose type is `DATE_TIME`. */
   listDateFields: () => Promise<string[]>;
   /** Yields the documents in corpus order. `text` is required only with `includeText`. */

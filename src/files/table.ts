@@ -74,6 +74,8 @@ export interface Table {
   options: ReadOptions;
   /** The field delimiter of a delimited text file. */
   delimiter?: string;
+  /** A Parquet footer describes pandas' default index 0, 1, 2. It is a column only with `includesDefaultIndex`. */
+  hasDefaultIndex?: boolean;
   /** Set by `inferColumnTypes`. */
   hasColumnTypes?: boolean;
   /** Summary lines about the whole table. */

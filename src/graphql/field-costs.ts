@@ -28,6 +28,7 @@ type ComputedField<Type extends TypeName> = Exclude<FieldName<Type>, ExemptField
 // prettier-ignore
 export const FIELD_COSTS = {
   Corpus: { name: 0, description: 0, createdAt: 0, revision: 0, revisionId: 0, analyzer: 0, analyze: 0, documentCount: 0,
+    hasGeneratedKeys: 0,
     termCount: 0, document: 0, documents: 0, groupings: 0, grouping: 0, labelSchemes: 0, labelScheme: 0, run: 0, runs: 0,
     term: 10, terms: 50, metadataFields: 50, termMatrix: 500, duplicates: 5000, similarity: 50_000,
     leaderboard: RUN_METRICS[DEFAULT_RUN_METRIC].cost, settings: RUN_METRICS[DEFAULT_RUN_METRIC].cost },

@@ -150,13 +150,14 @@ async function putCorpus(context: RequestContext, request: CorpusRequest, lines:
 }
 
 async function getExport(context: RequestContext, request: CorpusRequest): Promise<AsyncIterable<object>> {
-  const parameters = readQueryParameters(request, ['where', 'tokens']);
+  const parameters = readQueryParameters(request, ['where', 'tokens', 'revisionId']);
   const where = parseFilter(parameters.where);
   const includeTokens = parseBooleanParameter('tokens', parameters.tokens);
+  const includeRevisionId = parseBooleanParameter('revisionId', parameters.revisionId);
   let view = await context.requireCorpus(request.params.name);
   // Only a filter reads the stored terms.
   if (where) view = (await upgradeIndex(context, view)) ?? (await context.requireCorpus(request.params.name));
-  return exportCorpus(view, await resolveFilter(view, where), includeTokens);
+  return exportCorpus(view, await resolveFilter(view, where), { includeTokens, includeRevisionId });
 }
 
 /** Each line is a list of `{key, text}` in corpus order, and the last is the trailer of an export. */

@@ -84,6 +84,7 @@ export const exportHeaderSchema = z.object({
       .int()
       .min(0)
       .max(2 ** 30),
+    hasGeneratedKeys: z.boolean().optional(),
   }),
   groupings: z.array(
     z.discriminatedUnion('kind', [

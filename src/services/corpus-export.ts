@@ -7,6 +7,7 @@ import { getFilterPositionsOrAll, type Filter } from './counts/filter.ts';
 import { getTitlesByName } from './groupings/codebook.ts';
 import { loadGroupIndex, type GroupIndex } from './groupings/group-index.ts';
 import { findDefaultScheme } from './groupings/grouping-lookup.ts';
+import { formatRevisionId } from './history/revision-id.ts';
 import type { CorpusReader } from './runtime/corpus-reader.ts';
 import type { CorpusView } from './runtime/corpus-view.ts';
 import { runSteps } from './runtime/run-steps.ts';
@@ -39,6 +40,7 @@ export interface ExportHeader {
     readonly createdAt: Date;
     readonly defaultLabelScheme: string | null;
     readonly nextKey: number;
+    readonly hasGeneratedKeys?: boolean;
   };
   readonly groupings: readonly ExportedGrouping[];
 }
@@ -50,10 +52,15 @@ export interface ExportedDocument extends DocumentInput {
 }
 
 /** Yields the header, the documents that pass `filter`, and a trailer with their number. */
-export async function* exportCorpus(view: CorpusView, filter: Filter, includeTokens: boolean): AsyncGenerator<object> {
+export async function* exportCorpus(
+  view: CorpusView,
+  filter: Filter,
+  { includeTokens, includeRevisionId }: { includeTokens: boolean; includeRevisionId: boolean },
+): AsyncGenerator<object> {
   const groupIndexes = await Promise.all(view.snapshot.groupings.map((grouping) => loadGroupIndex(view, grouping)));
   const positions = await getFilterPositionsOrAll(view, filter);
-  yield { ...EXPORT_FORMAT, ...buildExportHeader(view.snapshot, groupIndexes) };
+  const revisionId = includeRevisionId ? formatRevisionId(view.corpus) : undefined;
+  yield { ...EXPORT_FORMAT, ...buildExportHeader(view.snapshot, groupIndexes), revisionId };
 
   let documentCount = 0;
   let loaded = { block: -1, codes: [] as Int32Array[] };
@@ -75,10 +82,11 @@ export async function* exportCorpus(view: CorpusView, filter: Filter, includeTok
 
 function buildExportHeader(snapshot: Snapshot, groupIndexes: readonly GroupIndex[]): ExportHeader {
   const { name, description, createdAt, nextKey } = snapshot.corpus;
+  const hasGeneratedKeys = snapshot.corpus.hasGeneratedKeys || undefined;
   const analyzer = getAnalyzerSettings(snapshot.corpus);
   const defaultLabelScheme = findDefaultScheme(snapshot)?.name ?? null;
   return {
-    corpus: { name: name!, description, createdAt, analyzer, defaultLabelScheme, nextKey },
+    corpus: { name: name!, description, createdAt, analyzer, defaultLabelScheme, nextKey, hasGeneratedKeys },
     groupings: groupIndexes.map(toExportedGrouping),
   };
 }

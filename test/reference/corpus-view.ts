@@ -103,6 +103,7 @@ export function createCorpusView(corpus: Corpus) {
     id: new ExpectedId('Corpus', corpus.serial),
     revision: () => corpus.revision,
     revisionId: () => new ExpectedId('Revision', corpus.serial, corpus.revision),
+    hasGeneratedKeys: () => corpus.hasGeneratedKeys ?? false,
     createdAt: ANY_INSTANT,
     analyzer: { ...corpus.analyzer, defaultStopWordLanguages: getDefaultStopWordLanguages(corpus.analyzer) },
     analyze: ({ text }) => analyze(corpus, text),

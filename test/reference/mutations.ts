@@ -102,6 +102,7 @@ function addDocuments(state: State, corpus: Corpus, { documents, onDuplicate }) 
     requireObjectOrNull(metadata);
     // A generated key is the document's row index, or the next unused number.
     if (key != null && !storedDocuments.has(key)) corpus.nextKey++;
+    if (key == null) corpus.hasGeneratedKeys = true;
     while (key == null) {
       const candidateKey = String(corpus.nextKey++);
       if (!storedDocuments.has(candidateKey) && !keys.includes(candidateKey)) key = candidateKey;

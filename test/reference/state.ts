@@ -59,6 +59,7 @@ export interface Corpus {
   /** The scheme that `updateCorpus` made the default. */
   defaultSchemeSerial: number | null;
   nextKey: number;
+  hasGeneratedKeys?: boolean;
 }
 
 export interface State {

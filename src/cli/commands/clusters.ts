@@ -11,7 +11,7 @@ import {
 } from '../filters.ts';
 import type { GroupDescriptionFragment } from '../generated/operations.ts';
 import { type Format, printColumns, toGroupCell, toTextCell, toWordListCell } from '../output.ts';
-import { getRevisionColumn } from '../sheet-revision.ts';
+import { createRevisionColumn } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface ClustersOptions extends SelectionOptions, TermFilterOptions {
@@ -62,6 +62,6 @@ export async function printClusters(client: Client, corpusName: string, options:
     passage: ({ representativeDocuments: documents }) =>
       documents?.length ? toTextCell(format, documents[0].snippet) : null,
     ...keywordsColumn,
-    ...getRevisionColumn(format, corpus),
+    ...(await createRevisionColumn(format, { client, corpus, groupings: [run] })),
   });
 }

@@ -45,15 +45,22 @@ export async function printDocuments(client: Client, corpusName: string, options
   const corpus = await requireCorpus(client, corpusName);
   if (options.run !== undefined) requireGrouping(corpus, options.run, 'ClusteringRun');
   const where = await resolveWhere(client, corpus, options);
-  const query = { ...(options.tokens && { tokens: 'true' }), ...(where && { where: stringifyJsonLosslessly(where) }) };
+  const query = {
+    revisionId: 'true',
+    ...(options.tokens && { tokens: 'true' }),
+    ...(where && { where: stringifyJsonLosslessly(where) }),
+  };
 
   async function* generateChunks(): AsyncGenerator<string> {
     let formatter: Formatter | undefined;
     for await (const lines of readExportLines(client, corpusName, query)) {
       if (!formatter) {
-        const layout = createLayout(JSON.parse(lines.shift()!), corpus, options.run);
+        const header: ExportHeader = JSON.parse(lines.shift()!);
+        const layout = createLayout(header, corpus, options.run);
         formatter =
-          options.format === 'csv' ? createCsvFormatter(layout, corpus, options) : createJsonLinesFormatter(layout);
+          options.format === 'csv'
+            ? createCsvFormatter(layout, header.revisionId!, options)
+            : createJsonLinesFormatter(layout);
         yield formatter.header;
       }
       const documentLines = lines.filter((line) => parseTrailer(line) === undefined);
@@ -86,7 +93,7 @@ function listGroupNames({ groups }: ExportedDocument, { index }: GroupingColumn)
 
 function createCsvFormatter(
   layout: Layout,
-  { revisionId }: CorpusOutline,
+  revisionId: string,
   { tokens, labelSeparator }: DocumentsOptions,
 ): Formatter {
   const { schemes, runs, getClusterTitle } = layout;

@@ -2,7 +2,7 @@ import { collectPages, requireResult } from '../../common/graphql-operation.ts';
 import { countDuplicates } from '../../common/shared-queries.ts';
 import { formatCount, formatInteger } from '../../common/text-format.ts';
 import type { Client } from '../client.ts';
-import { type CorpusOutline, requireCorpus, requireGrouping } from '../corpus.ts';
+import { requireCorpus, requireGrouping } from '../corpus.ts';
 import { resolveWhere, type SelectionOptions } from '../filters.ts';
 import {
   type DuplicateDocumentFragment,
@@ -12,7 +12,7 @@ import {
 } from '../generated/operations.ts';
 import { type Format, printRows, toGroupListCell } from '../output.ts';
 import { DOCUMENT_PAGE_SIZE, toDocumentTextCell } from '../predictions.ts';
-import { printSheet } from '../sheet-revision.ts';
+import { printSheet, type SheetSource } from '../sheet-revision.ts';
 import { printToStderr } from '../terminal.ts';
 
 interface DuplicatesOptions extends SelectionOptions {
@@ -47,7 +47,8 @@ export async function printDuplicates(client: Client, corpusName: string, option
   const columns: GroupingColumn[] = [];
   if (scheme !== undefined) columns.push([scheme, ({ labels }) => labels!.map(({ name }) => name)]);
   if (spanning !== undefined) columns.push([spanning, ({ spanned }) => spanned!.map(({ name }) => name)]);
-  await (format === 'table' ? printSets(sets, columns) : printDocuments(format, corpus, sets, columns));
+  const source = { client, corpus, groupings: columns.map(([name]) => name) };
+  await (format === 'table' ? printSets(sets, columns) : printDocuments(format, source, sets, columns));
 }
 
 /** Returns the first `maxCount` sets. Sizes descend, so the last set of a page bounds those of the next page. */
@@ -102,13 +103,13 @@ function printSets(sets: DuplicateSet[], columns: GroupingColumn[]): Promise<voi
 
 function printDocuments(
   format: Format,
-  corpus: CorpusOutline,
+  source: SheetSource,
   sets: DuplicateSet[],
   columns: GroupingColumn[],
 ): Promise<void> {
   return printSheet(
     format,
-    corpus,
+    source,
     ['key', ...columns.map(([name]) => name), 'duplicateSet', 'setSize', 'text'],
     sets.flatMap((documents, index) =>
       documents.map((document) => [

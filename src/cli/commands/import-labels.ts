@@ -21,7 +21,8 @@ export async function importLabels(
 
   await using connection = await connectToServer(options);
   const { client } = connection;
-  const { documentCount, labelSchemes } = await requireCorpus(client, corpus);
+  const outline = await requireCorpus(client, corpus);
+  const { labelSchemes } = outline;
   const existingSchemes = labelSchemes.map(({ name }) => name);
   const labelsByScheme = new Map<string, Set<string>>();
   async function listStoredLabels(scheme: string): Promise<Set<string>> {
@@ -45,8 +46,7 @@ export async function importLabels(
   const tracker = trackNewLabels(plan, labelsByScheme);
   const { dryRun } = options;
   const results = await importGroupings(client, {
-    corpus,
-    documentCount,
+    corpus: outline,
     plan,
     reader,
     onBatch: tracker.addBatch,

@@ -27,7 +27,8 @@ export async function importRuns(corpus: string, file: string, options: ImportRu
 
   await using connection = await connectToServer(options);
   const { client } = connection;
-  const { documentCount, groupings } = await requireCorpus(client, corpus);
+  const outline = await requireCorpus(client, corpus);
+  const { groupings } = outline;
   const existingRuns = groupings.filter(({ kind }) => kind === 'ClusteringRun').map(({ name }) => name);
   // With --append, a file from `predict` or `documents` has other columns too.
   const targetRuns = !append ? [] : options.name === undefined ? existingRuns : [options.name];
@@ -45,8 +46,7 @@ export async function importRuns(corpus: string, file: string, options: ImportRu
   const getHeaderFields = (name: string): object => ({ ...details?.get(name), noise, mode });
 
   const results = await importGroupings(client, {
-    corpus,
-    documentCount,
+    corpus: outline,
     plan,
     reader,
     getHeaderFields,

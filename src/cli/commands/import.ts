@@ -72,10 +72,14 @@ async function checkCorpus(
   client: Client,
   name: string,
   plans: DocumentPlan[],
-  { append }: ImportOptions,
+  { append, key }: ImportOptions,
 ): Promise<StoredCorpus> {
-  const corpus = createStoredCorpus(client, name, (await findCorpus(client, name))?.documentCount ?? 0);
+  const corpus = createStoredCorpus(client, name, await findCorpus(client, name));
   if (!append) rejectKeylessAppend(plans, corpus);
+  // In an empty corpus, that index equals the keys that would be generated, but a later file's index can refer to it.
+  const [plan] = plans;
+  plan.usesDefaultIndex =
+    plan.table.hasDefaultIndex && plans.length === 1 && corpus.documentCount === 0 && key !== false;
   return corpus;
 }
 

@@ -76,7 +76,7 @@ export async function printMislabels(corpusName: string, options: MislabelsOptio
   const evidenceHeadings = run === undefined ? ['margin'] : ['clusterShare', 'clusterSupport'];
   await printSheet(
     format,
-    corpus,
+    { client, corpus, groupings: [scheme] },
     ['key', scheme, 'suggestedLabel', ...evidenceHeadings, 'text'],
     unreviewed
       .slice(0, first)

@@ -45,7 +45,7 @@ export async function printPredictions(client: Client, corpusName: string, optio
   const hasTitles = predictions.some(({ predictedGroup }) => predictedGroup.title !== null);
   await printSheet(
     format,
-    corpus,
+    { client, corpus, groupings: [grouping] },
     ['key', grouping, ...(hasTitles ? ['clusterTitle'] : []), 'margin', 'text'],
     predictions.map(({ document, predictedGroup, margin }) => [
       document.key,

@@ -68,6 +68,7 @@ export const corpusResolvers: Resolvers = {
       return runSteps(view.signal, getAnalyzer(view).analyzeInSteps(toStorable(text)));
     },
     documentCount: ({ corpus }) => corpus.documentCount,
+    hasGeneratedKeys: ({ corpus }) => corpus.hasGeneratedKeys,
     termCount: getTermCount,
     metadataFields: listMetadataFields,
 

@@ -8,6 +8,7 @@ export function toStoredCorpus(name: string, view: CorpusView | undefined): Stor
   return {
     name,
     documentCount: view?.corpus.documentCount ?? 0,
+    hasGeneratedKeys: view?.corpus.hasGeneratedKeys ?? false,
     listDateFields: async () =>
       (view ? await listMetadataFields(view) : [])
         .filter(({ type }) => type === 'DATE_TIME')

@@ -17,7 +17,7 @@ export async function restoreCorpus(
   header: ExportHeader,
   documents: Batches<ExportedDocument>,
 ): Promise<CorpusView> {
-  const { description, createdAt, analyzer, defaultLabelScheme, nextKey } = header.corpus;
+  const { description, createdAt, analyzer, defaultLabelScheme, nextKey, hasGeneratedKeys = false } = header.corpus;
   const stageCorpus = async (write: WriteTransaction): Promise<void> => {
     const changeSets = header.groupings.map((grouping) => restoreGrouping(write, grouping));
     if (defaultLabelScheme !== null) {
@@ -36,6 +36,7 @@ export async function restoreCorpus(
     });
     write.updateCorpus({ createdAt });
     write.keys.nextKey = nextKey;
+    write.keys.hasGeneratedKeys = hasGeneratedKeys;
   };
   return (await executeWrite(request, name, stageCorpus, { description, analyzer, mayExist: false })).view;
 }

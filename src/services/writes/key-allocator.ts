@@ -17,6 +17,8 @@ export function createDuplicateKeysError(keys: readonly string[]): UserError {
 export class KeyAllocator {
   /** The next candidate for a generated key. Every new document advances it, so that a generated key is a row index. */
   nextKey: number;
+  /** Whether this write or an earlier one has generated a key. */
+  hasGeneratedKeys: boolean;
   readonly #view: CorpusView;
   readonly #staging: Staging;
   #keyTable: StringTable | undefined;
@@ -27,6 +29,7 @@ export class KeyAllocator {
 
   constructor(view: CorpusView, staging: Staging) {
     this.nextKey = view.corpus.nextKey;
+    this.hasGeneratedKeys = view.corpus.hasGeneratedKeys;
     this.#view = view;
     this.#staging = staging;
     this.#stored = { keys: new Set(), end: view.corpus.documentCount > 0 ? 0 : Infinity };
@@ -60,6 +63,7 @@ export class KeyAllocator {
       const id = this.#keys.add(key);
       if (id < this.#generatedPositions.length) continue;
       this.#generatedPositions[id] = position;
+      this.hasGeneratedKeys = true;
       return key;
     }
     return this.#lookUpCandidates().then(() => this.generateKey(position));

@@ -223,6 +223,7 @@ export class WriteTransaction implements Disposable {
     const { view, staging } = this;
     const corpus = this.#corpus;
     corpus.nextKey = this.keys.nextKey;
+    corpus.hasGeneratedKeys = this.keys.hasGeneratedKeys;
     if (this.#indexer) corpus.vocabularySize = await this.#indexer.finish();
     const changeSets = [...this.#changeSets.values()];
     await this.stagePatches(this.#allDocuments ? [this.#allDocuments, ...changeSets] : changeSets);

@@ -1,0 +1,1 @@
+ALTER TABLE "corpus" ADD COLUMN "has_generated_keys" BOOLEAN NOT NULL DEFAULT false;
