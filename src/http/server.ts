@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { UserError } from '../common/errors.ts';
 import { Runtime } from '../services/runtime/runtime.ts';
@@ -57,9 +58,19 @@ export async function startServer(settings: Settings, options: ServerOptions = {
 
   await options.prepare?.(url);
   isPrepared = true;
+  deferMajorCollections();
   if (!options.private) lock?.writeServerUrl(url);
   const ownedResources = resources.move();
   return { url, close: () => ownedResources.disposeAsync() };
+}
+
+/**
+ * By default V8 starts a major collection whenever the heap is within the young generation's size of its next limit.
+ * A small heap always is, so each new count table would cause one, at about as much CPU time as the count.
+ */
+function deferMajorCollections(): void {
+  setFlagsFromString('--incremental-marking-soft-trigger=60');
+  setFlagsFromString('--incremental-marking-hard-trigger=90');
 }
 
 async function listen(server: Server, { host, port }: Settings): Promise<string> {

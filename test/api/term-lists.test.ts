@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { getPrometheusMetric } from '../http/support.ts';
+import { getStatementCount } from '../http/support.ts';
 import { computeNaiveDivergence, createNaiveTermScope } from '../reference/terms.ts';
 import { useServer } from '../support/use-server.ts';
 import { addCorpus } from './term-corpus.ts';
@@ -223,7 +223,6 @@ test.each([
   ['a corpus', (page) => `terms(${page}) { nodes { ...nested } }`],
   ['a group', (page) => `labelScheme { group(name: "2") { terms(${page}) { nodes { term { ...nested } } } } }`],
 ])('the SQL statements for a page of the terms of %s do not grow with the page', async (name, buildSelection) => {
-  const getStatementTotal = () => getPrometheusMetric(server, 'corpuscope_sql_statements_total');
   const countStatements = async (first) => {
     // A new corpus has no cached counts.
     const corpus = `${first} terms of ${name}`;
@@ -232,7 +231,7 @@ test.each([
       corpus,
       documents.map(({ tokens, groups }) => [tokens.join(' '), ...groups]),
     );
-    const before = await getStatementTotal();
+    const before = await getStatementCount(server);
     const data = await server.graphql(`{ corpus(name: "${corpus}") { ${buildSelection(`first: ${first}`)} } }
       fragment nested on Term {
         occurrences
@@ -240,7 +239,7 @@ test.each([
         documents(first: 3) { totalCount nodes { key text groups { name } } }
       }`);
     expect(JSON.stringify(data).match(/"occurrences"/g)).toHaveLength(first);
-    return (await getStatementTotal()) - before;
+    return (await getStatementCount(server)) - before;
   };
   const smallPageCount = await countStatements(3);
   expect(smallPageCount).toBeGreaterThan(0);
