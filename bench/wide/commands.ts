@@ -29,7 +29,7 @@ export function createCommandCases(fixture: Fixture): Case[] {
   }
   /** Stores a new scheme, and returns the arguments that merge two of its labels. */
   async function copyAndMerge(copy: string): Promise<string[]> {
-    await run(['copy', NAME, PERCENT, copy]);
+    await runCommand(['copy', NAME, PERCENT, copy]);
     return ['merge', NAME, copy, '1', '--into', '0'];
   }
 
@@ -55,7 +55,7 @@ export function createCommandCases(fixture: Fixture): Case[] {
     copy: (copy) => ['copy', NAME, PERCENT, copy],
     merge: copyAndMerge,
     async revert(copy) {
-      await run(await copyAndMerge(copy));
+      await runCommand(await copyAndMerge(copy));
       return ['revert', NAME, copy];
     },
     compare: () => ['compare', NAME, fixture.run, '--against', corpus.scheme, '--multi-label', 'EXCLUDE'],
