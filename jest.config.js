@@ -5,6 +5,8 @@ const SLOW = [
   '/test/counting/faults/',
   '/test/api/agreement-large',
   '/test/api/model-blocks',
+  '/test/cli/import-identity',
+  '/test/cli/import-sheets',
   '/test/docs/commands',
   '/test/explorers',
   '/test/report/report',

@@ -27,9 +27,10 @@ export function createDateParser(format: string): DateParser {
 
   const tokens = DateTime.expandFormat(format, OPTIONS).replace(/'[^']*'/g, '');
   const hasTime = /[Hh]/.test(tokens);
-  // Luxon takes a missing year from the clock, and would read the `mm` of `dd/mm/yyyy` as minutes in January.
+  // Luxon takes a missing year from the clock. It would read the `mm` of `dd/mm/yyyy` as minutes in January, and the
+  // `MM` of `HH:MM` as the month.
   const isComplete = /[yk]/.test(tokens) && (/[ML]/.test(tokens) || !tokens.includes('d'));
-  if (!isComplete || /[%Y]/.test(tokens) || (tokens.includes('m') && !hasTime)) {
+  if (!isComplete || /[%Y]|[Hh][:.]?M/.test(tokens) || (tokens.includes('m') && !hasTime)) {
     throw createBadInputError(
       'Expected the format of --date-format to be epoch-s, epoch-ms, rfc2822 or a Luxon pattern such as ' +
         `"dd/MM/yyyy HH:mm" (y is the year, M the month and m the minute), but got ${quoteText(format)}.`,

@@ -5,6 +5,7 @@ import { createColumnError, findDefaultColumn, findNamedColumns, TEXT_NAMES } fr
 import type { DateParser } from './date-formats.ts';
 import { METADATA_HEADING } from './export-csv-format.ts';
 import { createKeyReader, findIndexColumn, findKeyColumn, type KeyOption, KeySet, readRowIndex } from './keys.ts';
+import type { SeparatorOption } from './label-checks.ts';
 import { mapRows } from './map-rows.ts';
 import { isMissingNumber } from './numbers.ts';
 import { parsePythonJson } from './python-json.ts';
@@ -16,7 +17,6 @@ import {
   isLabelColumn,
   type OneHotOption,
   requireDistinctNames,
-  type SeparatorOption,
 } from './schemes.ts';
 import { type Column, isObject, type Table } from './table.ts';
 

@@ -12,6 +12,7 @@ import {
   readRowIndex,
   type RowIndex,
 } from './keys.ts';
+import type { SeparatorOption } from './label-checks.ts';
 import { mapRows } from './map-rows.ts';
 import {
   createLabelSource,
@@ -22,7 +23,6 @@ import {
   isLabelColumn,
   type OneHotOption,
   requireDistinctNames,
-  type SeparatorOption,
 } from './schemes.ts';
 import type { Column, Table } from './table.ts';
 

@@ -3,6 +3,9 @@ import { createBadInputError, quoteText, type UserError } from '../common/errors
 import { describeColumn } from './cells.ts';
 import type { Column } from './table.ts';
 
+/** The separator between the labels in one cell, or `false` if each cell is known to be one label. */
+export type SeparatorOption = string | false | undefined;
+
 const SEPARATOR = /[,;|]/;
 const INDICATOR = String.raw`(?:[01](?:\.0*)?|true|false)`;
 const INDICATOR_VECTOR = new RegExp(String.raw`^\[?\s*${INDICATOR}(?:[\s,;|]+${INDICATOR})+\s*\]?$`, 'i');
@@ -20,7 +23,7 @@ export function parseIndicatorVector(cell: unknown): boolean[] | undefined {
 /** Checks the cells of one label column, in order. */
 export class LabelColumnCheck {
   readonly #column: Column;
-  readonly #checksSeparators: boolean;
+  readonly #separator: SeparatorOption;
   /** The stored labels, and the labels so far that were alone in their cell. */
   readonly #labels = new Set<string>();
   /** For each part of a label that contains a separator, that label. */
@@ -28,9 +31,9 @@ export class LabelColumnCheck {
   #vectorSample: boolean[] | undefined;
   #hasOtherCells = false;
 
-  constructor(column: Column, checksSeparators: boolean, storedLabels: Iterable<string> = []) {
+  constructor(column: Column, separator: SeparatorOption, storedLabels: Iterable<string> = []) {
     this.#column = column;
-    this.#checksSeparators = checksSeparators;
+    this.#separator = separator;
     for (const label of storedLabels) this.#labels.add(label);
   }
 
@@ -38,12 +41,13 @@ export class LabelColumnCheck {
   addCell(cell: unknown, names: readonly string[]): void {
     if (names.length === 0) return;
     const isList = typeof cell !== 'string' || cell.trimStart().startsWith('[');
-    const vector = !isList && this.#labels.has(cell) ? undefined : parseIndicatorVector(cell);
+    const isOneLabel = !isList && (this.#separator === false || this.#labels.has(cell));
+    const vector = isOneLabel ? undefined : parseIndicatorVector(cell);
     // `[0, 1]` can be the labels 0 and 1, but a list of labels has no repeats.
     if (vector && new Set(vector).size < vector.length) throw this.#createVectorError(vector);
     if (vector) this.#vectorSample ??= vector;
     else this.#hasOtherCells = true;
-    if (this.#checksSeparators && !isList) this.#addLabel(names[0]);
+    if (this.#separator === undefined && !isList) this.#addLabel(names[0]);
   }
 
   /** Call it after the last cell. */

@@ -3,7 +3,7 @@ import { createBadInputError, quoteText } from '../common/errors.ts';
 import { createCellError, describeNestedField, readNameCell, readNameListCell } from './cells.ts';
 import { findNamedColumns, hasName, LABEL_NAMES, normalizeName } from './columns.ts';
 import { getListPath } from './field-paths.ts';
-import { LabelColumnCheck, parseIndicatorVector } from './label-checks.ts';
+import { LabelColumnCheck, parseIndicatorVector, type SeparatorOption } from './label-checks.ts';
 import { type Column, InvalidCell, isBlank, isObject, type Table } from './table.ts';
 
 /** The source of a label scheme or a run: one column, or one indicator column for each label. */
@@ -15,9 +15,6 @@ export interface GroupingSource {
   /** Called after the last row. Throws if the column as a whole is invalid. */
   finish?: () => void;
 }
-
-/** The separator between the labels in one cell, or `false` if each cell is known to be one label. */
-export type SeparatorOption = string | false | undefined;
 
 /** A value of `--one-hot SCHEME=COLUMN,COLUMN`. */
 export interface OneHotOption {
@@ -49,7 +46,7 @@ export function createLabelSource(
   const index = table.columns.indexOf(column);
   // A `labels` object has exact names, and so has the CSV of `documents` until someone edits it for a stored scheme.
   const isExact = column.role === 'labels' && (table.isTyped || !storedLabels);
-  const check = new LabelColumnCheck(column, separator === undefined && !isExact, storedLabels);
+  const check = new LabelColumnCheck(column, separator ?? (isExact ? false : undefined), storedLabels);
   function readNames(cells: unknown[]): string[] | undefined {
     const cell = cells[index];
     if (cell === undefined) return undefined;

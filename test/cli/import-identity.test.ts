@@ -20,6 +20,13 @@ const listGroupNames = async (corpus, grouping) =>
     groups.map(({ name }) => name).join(),
   );
 
+/** Returns a file of one column, with the default index of pandas in its footer. */
+function createIndexedParquet(name, data) {
+  const pandas = { index_columns: [{ kind: 'range', name: null, start: 0, stop: data.length, step: 1 }] };
+  const kvMetadata = [{ key: 'pandas', value: JSON.stringify(pandas) }];
+  return Buffer.from(parquetWriteBuffer({ columnData: [{ name, data }], kvMetadata }));
+}
+
 describe('import-runs', () => {
   test('rejects the row numbers of a frame that lost a row', async () => {
     await expectSuccess(['import', 'dropped', getFixturePath('index-documents.csv')]);
@@ -42,15 +49,36 @@ describe('import-runs', () => {
       'shuffled',
       ['2', '0', '1'].map((key) => ({ key, text: `text ${key}` })),
     );
-    const pandas = { index_columns: [{ kind: 'range', name: null, start: 0, stop: 3, step: 1 }] };
-    const kvMetadata = [{ key: 'pandas', value: JSON.stringify(pandas) }];
-    write(
-      'runs.parquet',
-      Buffer.from(parquetWriteBuffer({ columnData: [{ name: 'k', data: [7, 7, 8] }], kvMetadata })),
-    );
+    write('runs.parquet', createIndexedParquet('k', [7, 7, 8]));
     expect(await expectFailure('import-runs shuffled runs.parquet')).toMatch(/--key __index_level_0__.*--no-key/);
     const input = 'text,k\ntext 2,0\ntext 1,0\ntext 0,1\n';
     expect(await expectFailure('import-runs shuffled -', { input })).toContain('row 3: "text 1"');
+  });
+});
+
+describe('a shuffled index without texts', () => {
+  const input = ',k\n2,a\n0,a\n1,b\n';
+
+  test('is rejected on generated keys, also after a later write and a restore', async () => {
+    await createCorpus(server.url, 'numbered', [{ text: 'two' }, { text: 'zero' }, { text: 'one' }]);
+    await expectSuccess('import-runs numbered - --no-key', { input });
+    expect(await listGroupNames('numbered', 'k')).toEqual(['a', 'a', 'b']);
+    const body = await (await fetch(`${server.url}/corpora/numbered/export`)).text();
+    const headers = { 'Content-Type': 'application/x-ndjson' };
+    expect((await fetch(`${server.url}/corpora/restored`, { method: 'PUT', headers, body })).status).toBe(200);
+    expect(await expectFailure('import-labels restored -', { input })).toMatch(/generated keys.*--key 1.*--no-key/);
+  });
+
+  test.each([
+    ['csv', ',text\n0,zero\n1,one\n2,two\n'],
+    ['parquet', createIndexedParquet('text', ['zero', 'one', 'two'])],
+  ])('is the key if the imported %s file had the index 0 to n-1', async (format, content) => {
+    await expectSuccess(['import', format, write(`frame.${format}`, content)]);
+    await expectSuccess(`import-runs ${format} -`, { input });
+    expect(await listGroupNames(format, 'k')).toEqual(['a', 'b', 'a']);
+    expect(await listDocuments(format, 'key metadata')).toEqual(
+      ['0', '1', '2'].map((key) => ({ key, metadata: null })),
+    );
   });
 });
 

@@ -3,6 +3,9 @@ import { describe, expect, test } from '@jest/globals';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import writeWorkbook from 'write-excel-file/node';
+import { Client } from '../../src/cli/client.ts';
+import { requireCorpus } from '../../src/cli/corpus.ts';
+import { createRevisionColumn } from '../../src/cli/sheet-revision.ts';
 import { readAllDocuments, useTemporaryDirectory } from '../files/support.ts';
 import { useServer } from '../support/use-server.ts';
 import { createCorpus, PET_DOCUMENTS, PET_RUNS } from './fixtures.ts';
@@ -137,4 +140,49 @@ test('import-runs --replace names the titles and params that it drops', async ()
   const summary = await expectSuccess('import-runs refitted - --replace', { input: 'id,perfect\na,5\nb,5\n' });
   expect(summary).toMatch(/Dropped the title "Dogs".*\n.*Dropped the params "k"/);
   expect(summary).not.toContain('Cats');
+});
+
+test('the rows of deleted documents are listed, and the sheet applies without them', async () => {
+  await createCorpus(server.url, 'pruned', PET_DOCUMENTS);
+  const rows = editRows(await readSheet('documents pruned'), 'category', { a: 'fish' });
+  await server.graphql('mutation { deleteDocuments(corpus: "pruned", keys: ["b", "d"]) { __typename } }');
+  writeSheet('pruned.csv', rows);
+  expect(await expectFailure('import-labels pruned pruned.csv')).toMatch(
+    /"b", "d".*may have been deleted.*delete its row.*unknown key: 3, 5\./,
+  );
+  writeSheet('pruned.csv', [rows[0], rows[2]]);
+  await expectSuccess('import-labels pruned pruned.csv');
+  expect(await listGroupNames('pruned', 'category')).toEqual(['fish', 'dog']);
+});
+
+test('a sheet is not written if its grouping changes between the reads of the revision and the rows', async () => {
+  await createCorpus(server.url, 'busy', PET_DOCUMENTS, PET_RUNS);
+  const client = new Client(server.url);
+  const corpus = await requireCorpus(client, 'busy');
+  await server.graphql(
+    'mutation { setLabels(corpus: "busy", scheme: "category", keys: ["a"], labels: [["x"]]) { name } }',
+  );
+  const createColumn = (name) => createRevisionColumn('csv', { client, corpus, groupings: [name] });
+  await expect(createColumn('category')).rejects.toThrow(/"category" changed.*again/);
+  expect((await createColumn('perfect'))[REVISION]()).toBe(corpus.revisionId);
+});
+
+describe('with a small HISTORY_BYTES', () => {
+  const smallServer = useServer({ env: { HISTORY_BYTES: '2000' } });
+
+  test('an evicted revision is an error that says to delete the column', async () => {
+    const overrides = { env: { CORPUSCOPE_URL: smallServer.url } };
+    await createCorpus(smallServer.url, 'pets', PET_DOCUMENTS);
+    const sheet = parse(await expectSuccess('documents pets', overrides), { bom: true, columns: true });
+    writeSheet('evicted.csv', editRows(sheet, 'category', { d: 'wolf' }));
+    expect(await expectSuccess('import-labels pets evicted.csv --dry-run', overrides)).toContain('changed 1');
+    for (let index = 0; index < 10; index++) {
+      await smallServer.graphql(
+        `mutation { setLabels(corpus: "pets", scheme: "category", keys: ["a"], labels: [["${index}"]]) { name } }`,
+      );
+    }
+    expect(await expectFailure('import-labels pets evicted.csv', overrides)).toMatch(
+      /no longer kept.*Delete the column "corpuscope revision"/,
+    );
+  });
 });

@@ -13,6 +13,7 @@ async function assignRows(keys, content, options = {}, texts = TEXTS) {
   const corpus = {
     name: 'tickets',
     documentCount: keys.length,
+    hasGeneratedKeys: options.hasGeneratedKeys ?? false,
     async *readDocuments(includeText) {
       for (const { key, text } of documents) yield [includeText ? { key, text } : { key }];
     },
@@ -61,6 +62,30 @@ describe.each([{ isLabels: false }, { isLabels: true }])('an unnamed index, with
     await expect(assignRows([2, 1, 0], content, kind)).rejects.toThrow(
       /row 2: "lost parcel" .*another document.*--no-key/,
     );
+  });
+
+  describe('of other values, on generated keys,', () => {
+    const options = { ...kind, hasGeneratedKeys: true };
+    const SHUFFLED = ',k\n2,a\n0,a\n1,b\n';
+
+    test.each([
+      ['no texts', SHUFFLED],
+      ['cleaned texts', ',text,k\n2,LATE,a\n0,CARD,a\n1,LOST,b\n'],
+      ['one matching text of three', ',text,k\n0,late parcel,a\n2,CARD,a\n1,LOST,b\n'],
+      ['empty texts', ',text,k\n2,,a\n0,,a\n1,,b\n'],
+    ])('is rejected with %s', async (_, content) => {
+      await expect(assignRows([0, 1, 2], content, options)).rejects.toThrow(/generated keys.*--key 1.*--no-key/);
+    });
+
+    test('is the key if most texts confirm it', async () => {
+      const content = ',text,k\n2,lost parcel,b\n0,late parcel,a\n1,card fee,a\n';
+      expect(await assignRows([0, 1, 2], content, options)).toEqual(['a', 'a', 'b']);
+    });
+
+    test('follows --key and --no-key', async () => {
+      expect(await assignRows([0, 1, 2], SHUFFLED, { ...options, key: '1' })).toEqual(['a', 'b', 'a']);
+      expect(await assignRows([0, 1, 2], SHUFFLED, { ...options, key: false })).toEqual(['a', 'a', 'b']);
+    });
   });
 });
 
@@ -121,7 +146,7 @@ test('however a frame with texts is filtered, shuffled and saved, each row reach
       const groups = await assignRows(
         keys,
         content,
-        { run: ['k'] },
+        { run: ['k'], hasGeneratedKeys: !hasKeys },
         stored.map((id) => `text ${id}`),
       ).catch((error) => {
         expect(error.code).toBe('BAD_USER_INPUT');

@@ -87,6 +87,12 @@ describe('labels', () => {
     expect(await readColumn(['Salem, OR', 'Bend, OR', 'Paris'])).toEqual([['Salem, OR'], ['Bend, OR'], ['Paris']]);
   });
 
+  test('a text such as 1,1 is one label with --no-label-separator, and in a labels object', async () => {
+    const [row] = await readAllDocuments(write('grades.csv', 'text;label\na;1,1\n'), { labelSeparator: false });
+    const [record] = await readAllDocuments(write('grades.jsonl', '{"text":"a","labels":{"label":"1,1"}}'));
+    expect([row.labels, record.labels]).toEqual([{ label: ['1,1'] }, { label: ['1,1'] }]);
+  });
+
   test('0/1 vectors are rejected, unless --one-hot names their items', async () => {
     await expect(readFixture('multi-hot.jsonl')).rejects.toThrow('--one-hot labels=NAME1,NAME2,NAME3');
     const readVectors = (columns) => readFixture('multi-hot.jsonl', { oneHot: [{ scheme: 'labels', columns }] });
@@ -169,6 +175,7 @@ describe('dates', () => {
     ['31/02/2024', 'dd/MM/yyyy', 'row 2: expected a date in the format "dd/MM/yyyy" in column "at"'],
     ['1700000000000', 'epoch-s', 'row 2: expected a date'],
     ['01/02/2024', 'dd/mm/yyyy', 'M the month and m the minute'],
+    ['01/02/2024 10:05', 'dd/MM/yyyy HH:MM', 'M the month and m the minute'],
     ['01/02/2024', '%d/%m/%Y', 'a Luxon pattern'],
     ['01/02', 'dd/MM', 'y is the year'],
   ])('%s in the format %s is rejected', async (cell, format, message) => {
