@@ -3,7 +3,7 @@ import { getNamedType, isLeafType, isObjectType, isRequiredArgument } from 'grap
 import { type Field, getFields } from '../support/schema.ts';
 import { toLiteral } from '../support/server.ts';
 import { FRESH_LABELS, FRESH_RUN, createReadCase } from './read-case.ts';
-import { type Case, buildCorpusQuery, NAME, type Fixture } from './fixture.ts';
+import { type Case, buildCorpusQuery, NAME, PERCENT, type Fixture } from './fixture.ts';
 
 /**
  * The query path to each type whose fields are timed one by one; `…` is where the field goes.
@@ -70,6 +70,8 @@ function getArgumentValues({ corpus, id, term, commonTerm, run }: Fixture): Reco
     'divergence.to': '"1"',
     'advantage.over': toLiteral(run),
     'predictions.subset': 'MISMATCHED',
+    'counterpart.in': toLiteral(run),
+    'shifts.where': `{ inGroups: [{ grouping: "${PERCENT}", groups: ["50"] }] }`,
     multiLabel: 'EXCLUDE',
   };
 }

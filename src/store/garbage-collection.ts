@@ -12,13 +12,17 @@ const RETENTION = { revisions: 1000, kilobytes: 16_000, kilobytesPerDocument: 0.
 /** How many entries of the change log are retained per corpus for ancestry checks. */
 const ANCESTRY_REVISIONS = 10_000;
 
+const CORPUS_TABLES = [...VERSIONED_TABLES, 'grouping_version'] as const;
+type CorpusTable = (typeof CORPUS_TABLES)[number];
+
 /** For each table, the column and range length by which a corpus's rows are split into statements. */
-const BATCH_RANGES: Record<VersionedTable, readonly [column: string, length: number]> = {
+const BATCH_RANGES: Record<CorpusTable, readonly [column: string, length: number]> = {
   document: ['position', BLOCK_SIZE],
   term_vector: ['position', BLOCK_SIZE],
   assignment: ['grouping', 8],
   labels: ['grouping', 64],
   vocabulary: ['first_id', 1 << 20],
+  grouping_version: ['revision', 5000],
 };
 
 interface Change {
@@ -115,7 +119,7 @@ function getRetentionHorizon(corpus: GarbageCollectionCandidate, changes: readon
 }
 
 async function deleteCorpusRows(query: Query, corpusId: number): Promise<void> {
-  for (const table of VERSIONED_TABLES) {
+  for (const table of CORPUS_TABLES) {
     for (const batch of await listBatchConditions(query, table, corpusId)) {
       await query(sql`DELETE FROM ${raw(table)} WHERE ${batch}`);
     }
@@ -125,7 +129,7 @@ async function deleteCorpusRows(query: Query, corpusId: number): Promise<void> {
 }
 
 /** Returns conditions that together cover a corpus's rows in `table`, each small enough for one statement. */
-async function listBatchConditions(query: Query, table: VersionedTable, corpusId: number): Promise<Sql[]> {
+async function listBatchConditions(query: Query, table: CorpusTable, corpusId: number): Promise<Sql[]> {
   const [columnName, length] = BATCH_RANGES[table];
   const column = raw(columnName);
   const [{ max }] = await query<{ max: number | null }>(sql`

@@ -15,6 +15,7 @@ import { supersedeRows } from '../../src/store/documents.ts';
 import { rollBackStagedRows } from '../../src/store/garbage-collection.ts';
 import { openDatabase } from '../../src/store/open-database.ts';
 import { createDraftCorpus, publishRevision } from '../../src/store/publish.ts';
+import { HistoryUpdate } from '../../src/store/save-history.ts';
 import type { ReadContext, RevisionLease } from '../../src/store/read-context.ts';
 import { BLOCK_SIZE, getBlockIndex, getBlockIndexes } from '../../src/store/scan-batches.ts';
 import { Staging } from '../../src/store/staging.ts';
@@ -147,7 +148,13 @@ export class StoreFixture {
       await cleanup.releaseToken();
       return base;
     }
-    const entry = await publishRevision(staging, base.entry, next.entry, change.isReindex ? undefined : positions);
+    const entry = await publishRevision(
+      staging,
+      base.entry,
+      next.entry,
+      change.isReindex ? undefined : positions,
+      new HistoryUpdate([], Infinity),
+    );
     await staging.countFeed?.commit(entry, () => this.#acquireLease(entry));
     return { ...next, entry };
   }

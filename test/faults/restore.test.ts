@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { generateDocuments, sendRequest, uploadDocuments } from '../http/support.ts';
-import { createTestDatabase, describeOnPostgres } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, readReleasedDump } from '../support/postgres.ts';
 import { createTemporaryDirectory } from '../support/temporary-directory.ts';
 
 /** Large enough that its term counts are stored in the database. */
@@ -94,5 +94,21 @@ describeOnPostgres('a running server', () => {
       dump.restore(`--section=${section}`);
     }
     await expectState(server, {});
+  });
+});
+
+describeOnPostgres('an upgraded database', () => {
+  test('accepts a backup of version 0.2.0, and is upgraded again', async () => {
+    await using database = await createTestDatabase();
+    await database.query(readReleasedDump('0.2.0'));
+    using dump = dumpDatabase(database);
+    const server = await database.startServer();
+    const query = '{ corpus(name: "notes") { run(name: "kmeans") { history { nodes { revision operation } } } } }';
+    const expected = await server.graphql(query);
+    await server.graphql('mutation { mergeGroups(corpus: "notes", grouping: "kmeans", groups: [1], into: 0) { id } }');
+    await server.stop();
+    dump.restore('--clean', '--single-transaction');
+    await server.start();
+    expect(await server.graphql(query)).toEqual(expected);
   });
 });

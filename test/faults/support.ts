@@ -19,7 +19,8 @@ export const STAGED_UPLOAD_SIZE = MAX_BATCH_DOCUMENTS + 500;
 export const ORPHAN_ROWS_QUERY = `SELECT (${VERSIONED_TABLES.map(
   (table) => `(SELECT count(*) FROM ${table} t LEFT JOIN corpus c ON c.id = corpus_id
      WHERE c.name IS NULL OR since > revision OR until > revision AND until < 2147483647)`,
-).join(' + ')} + (SELECT count(*) FROM corpus WHERE name IS NULL OR writer IS NOT NULL))::int AS count`;
+).join(' + ')} + (SELECT count(*) FROM grouping_version WHERE corpus_id NOT IN (SELECT id FROM corpus))
+  + (SELECT count(*) FROM corpus WHERE name IS NULL OR writer IS NOT NULL))::int AS count`;
 
 /** Runs a query on a server's database. A server with an embedded database must be stopped first. */
 export async function queryDatabase({ env }: TestServer, query: string): Promise<any[]> {

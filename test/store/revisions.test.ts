@@ -8,6 +8,7 @@ import { isAncestorRevision, LEASE_SECONDS } from '../../src/store/change-log.ts
 import { collectGarbage } from '../../src/store/garbage-collection.ts';
 import { openDatabase } from '../../src/store/open-database.ts';
 import { createDraftCorpus, publishRevision } from '../../src/store/publish.ts';
+import { HistoryUpdate } from '../../src/store/save-history.ts';
 import { sql } from '../../src/store/sql.ts';
 import { Staging } from '../../src/store/staging.ts';
 import { useServer } from '../support/use-server.ts';
@@ -36,7 +37,9 @@ function publishNextRevision(corpus, supersededKilobytes = 1) {
     })
     .then(async (staging) => {
       const after = { corpus: { ...corpus, revision: staging.revision }, groupings: [] };
-      return (await publishRevision(staging, { corpus, groupings: [] }, after, undefined)).corpus;
+      return (
+        await publishRevision(staging, { corpus, groupings: [] }, after, undefined, new HistoryUpdate([], Infinity))
+      ).corpus;
     });
 }
 
@@ -174,7 +177,9 @@ test('a writer whose token has been replaced can neither stage nor publish', asy
     );
     return writers[1];
   });
-  await expect(publishRevision(stale, entry, entry, undefined)).rejects.toThrow('lost its lock');
+  await expect(publishRevision(stale, entry, entry, undefined, new HistoryUpdate([], Infinity))).rejects.toThrow(
+    'lost its lock',
+  );
   expect(await database.query(sql`SELECT until FROM vocabulary WHERE corpus_id = ${corpus.id}`)).toEqual([
     { until: 2 ** 31 - 1 },
   ]);
@@ -212,7 +217,7 @@ test('the stored catalog equals the published one after recounts, renames and de
   ]) {
     const staging = new Staging(database, database.query, entry.corpus.name, entry.corpus);
     const after = { corpus: { ...entry.corpus, revision: staging.revision }, groupings };
-    entry = await publishRevision(staging, entry, after, undefined);
+    entry = await publishRevision(staging, entry, after, undefined, new HistoryUpdate([], Infinity));
     expect(await loadCatalogEntry(database, entry.corpus.id)).toEqual({ corpus: entry.corpus, groupings });
   }
 });

@@ -4,6 +4,8 @@ ALTER TABLE "corpus"
 ALTER TABLE "label_scheme" ADD COLUMN "is_from_run" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "clustering_run" ADD COLUMN "is_edited" BOOLEAN NOT NULL DEFAULT false;
 
+-- `pg_restore --clean` of an earlier release's backup leaves this table behind. A foreign key would make it fail.
+DROP TABLE IF EXISTS "grouping_version";
 CREATE TABLE "grouping_version" (
     "corpus_id" INTEGER NOT NULL,
     "grouping" INTEGER NOT NULL,
@@ -16,9 +18,7 @@ CREATE TABLE "grouping_version" (
     "delta" JSONB COMPRESSION lz4,
     "assignments" BYTEA COMPRESSION lz4,
     "byte_count" INTEGER NOT NULL DEFAULT 0,
-    CONSTRAINT "grouping_version_pkey" PRIMARY KEY ("corpus_id", "grouping", "revision"),
-    CONSTRAINT "grouping_version_corpus_id_fkey" FOREIGN KEY ("corpus_id")
-        REFERENCES "corpus"("id") ON DELETE CASCADE ON UPDATE CASCADE
+    CONSTRAINT "grouping_version_pkey" PRIMARY KEY ("corpus_id", "grouping", "revision")
 );
 CREATE INDEX "grouping_version_corpus_id_revision_idx" ON "grouping_version" ("corpus_id", "revision");
 
