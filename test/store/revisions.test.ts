@@ -69,6 +69,7 @@ async function advanceTime({ id }, seconds) {
 async function revertTo({ id, revision, revisionId }) {
   await database.query(sql`UPDATE corpus SET revision = ${revision}, revision_id = ${revisionId} WHERE id = ${id}`);
   await database.query(sql`DELETE FROM change WHERE corpus_id = ${id} AND revision > ${revision}`);
+  await database.query(sql`DELETE FROM grouping_version WHERE corpus_id = ${id} AND revision > ${revision}`);
   await database.query(sql`DELETE FROM vocabulary WHERE corpus_id = ${id}`);
 }
 
@@ -196,6 +197,7 @@ test('the stored catalog equals the published one after recounts, renames and de
     groupCount: count + 2,
     codeCount: count + 3,
     isMultiLabel: false,
+    isFromRun: number === 1,
     source: number === 1 ? { field: 'year', interval: null, width: 10 } : null,
     run:
       number === 1
@@ -208,6 +210,7 @@ test('the stored catalog equals the published one after recounts, renames and de
             notes: null,
             noise: '-1',
             noiseCount: count + 4,
+            isEdited: number === 2,
           },
   });
   for (const groupings of [
