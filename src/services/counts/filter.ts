@@ -56,7 +56,6 @@ export class Filter {
   static readonly NONE: Filter = new Filter([], 0);
   readonly conditions: readonly Condition[];
   readonly key: string;
-  readonly dependencies: CountDependencies;
   /** Whether a write can change the result only for the documents that it changes. */
   readonly isLocal: boolean;
 
@@ -67,10 +66,6 @@ export class Filter {
     const hashes = this.conditions.map((condition) => hashesByCondition.getOrInsertComputed(condition, hashJson));
     this.key = conditions.length === 0 ? 'all' : hashJson([indexRevision, hashes]);
     this.isLocal = conditions.every(({ kind }) => kind !== 'notRedundant');
-    this.dependencies = {
-      groupings: conditions.flatMap((condition) => ('grouping' in condition ? [condition.grouping] : [])),
-      documents: conditions.some(({ kind }) => kind !== 'in'),
-    };
   }
 
   and({ corpus, groupingsByNumber }: Snapshot, conditions: readonly Condition[]): Filter {
@@ -84,10 +79,10 @@ export class Filter {
 
   /** Returns the dependencies of a count of `groupings` under this filter. */
   getDependencies(groupings: readonly number[], readsDocuments: boolean): CountDependencies {
-    return {
-      groupings: [...groupings, ...this.dependencies.groupings],
-      documents: readsDocuments || this.dependencies.documents || groupings.includes(ALL_DOCUMENTS),
-    };
+    const numbers = [...groupings];
+    for (const condition of this.conditions) if ('grouping' in condition) numbers.push(condition.grouping);
+    const testsDocuments = this.conditions.some(({ kind }) => kind !== 'in');
+    return { groupings: numbers, documents: readsDocuments || testsDocuments || groupings.includes(ALL_DOCUMENTS) };
   }
 }
 

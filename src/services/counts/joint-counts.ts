@@ -31,7 +31,8 @@ export async function getJointCounts(
   return { codes: groupings.map(({ number }) => codes[numbers.indexOf(number)]), counts };
 }
 
-function splitRecords(parts: readonly Int32Array[], groupingCount: number): JointCounts {
+/** `parts` are results of `CountEngine.countCodes`. */
+export function splitRecords(parts: readonly Int32Array[], groupingCount: number): JointCounts {
   const counts = new Float64Array(parts.reduce((sum, { length }) => sum + length, 0) / (groupingCount + 1));
   const codes = Array.from({ length: groupingCount }, () => new Int32Array(counts.length));
   let cellIndex = 0;

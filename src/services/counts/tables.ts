@@ -1,7 +1,7 @@
 // The count matrices. Their rows are codes rather than groups, so they stay valid when a group is renamed.
 import { hash } from 'node:crypto';
 import { addTablesInSteps, transposeInSteps } from '../../collections/sparse-operations.ts';
-import { allocateCells, getRowTotals, type SparseTable } from '../../collections/sparse-table.ts';
+import { getRowTotals, type SparseTable } from '../../collections/sparse-table.ts';
 import { ALL_DOCUMENTS, type GroupingRecord } from '../../store/catalog.ts';
 import type { GroupingShape, TermCountSpec } from '../../store/counting/count-engine.ts';
 import { loadCodebook } from '../groupings/load-codebook.ts';
@@ -9,6 +9,7 @@ import type { CorpusReader } from '../runtime/corpus-reader.ts';
 import { runSteps } from '../runtime/run-steps.ts';
 import { getCountTable, type CountTableSpec } from './count-table.ts';
 import { Filter } from './filter.ts';
+import { splitRecords } from './joint-counts.ts';
 import { countLabelTerms } from './label-counts.ts';
 
 const ALL_DOCUMENTS_SHAPE: GroupingShape = { number: ALL_DOCUMENTS, codeCount: 2 };
@@ -102,7 +103,6 @@ export function getPositionsByTerm(reader: CorpusReader, terms: readonly number[
 /** Without `columns`, the table has one column. */
 export function createCodeTableSpec(rows: GroupingShape, columns?: GroupingShape): CountTableSpec {
   const groupings = columns ? [rows.number, columns.number] : [rows.number];
-  const width = groupings.length + 1;
   return {
     key: `codes/${groupings.join()}`,
     groupings,
@@ -111,13 +111,8 @@ export function createCodeTableSpec(rows: GroupingShape, columns?: GroupingShape
     columnCount: columns?.codeCount ?? 1,
     async *countCells({ countEngine }, store, within) {
       for await (const records of countEngine.countCodes(store, groupings, within)) {
-        const cells = allocateCells(records.length / width);
-        for (let index = 0; index < cells.rows.length; index++) {
-          cells.rows[index] = records[width * index];
-          cells.columns[index] = columns ? records[width * index + 1] : 0;
-          cells.counts[index] = records[width * index + width - 1];
-        }
-        yield cells;
+        const { codes, counts } = splitRecords([records], groupings.length);
+        yield { rows: codes[0], columns: codes[1] ?? new Int32Array(counts.length), counts };
       }
     },
   };

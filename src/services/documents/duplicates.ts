@@ -2,6 +2,7 @@
 import type { PositionList } from '../../collections/position-list.ts';
 import { findLowerBound } from '../../collections/sparse-table.ts';
 import { forEachRange } from '../../common/steps.ts';
+import type { DuplicateSets } from '../../metrics/duplicates/duplicate-sets.ts';
 import type { CountDependencies } from '../../store/change-log.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { getFilterPositionsOrAll, type Filter } from '../counts/filter.ts';
@@ -35,11 +36,9 @@ interface ListSpec {
   readonly filter: Filter;
 }
 
-/** Listed set `i` is `positions[starts[i]]` up to `positions[ends[i]]`, and `firstPositions[i]` identifies it. */
-interface DuplicateList {
-  readonly positions: Int32Array;
-  readonly starts: Int32Array;
-  readonly ends: Int32Array;
+/** `sets` are the indexes of the listed sets, and `firstPositions[i]` identifies `sets[i]` across revisions. */
+interface DuplicateList extends DuplicateSets {
+  readonly sets: Int32Array;
   readonly firstPositions: Int32Array;
   readonly documentCount: number;
 }
@@ -51,7 +50,7 @@ const duplicateLists = defineDerivedValue<ListSpec, DuplicateList>({
   getKey: ({ threshold, spanning, filter }, { corpus }) =>
     `${corpus.indexRevision}/${threshold}/${spanning?.number}/${filter.key}`,
   getInputs: getListInputs,
-  getByteSize: ({ positions, starts }) => positions.byteLength + 3 * starts.byteLength,
+  getByteSize: ({ offsets, positions, sets }) => offsets.byteLength + positions.byteLength + 2 * sets.byteLength,
   estimatePeakBytes: (reader, { threshold, spanning }) =>
     duplicateSets.estimatePeakBytes(reader, threshold) +
     (spanning ? codesByPosition.estimatePeakBytes(reader, spanning) : 0),
@@ -66,17 +65,11 @@ export async function listDuplicates(
   checkThreshold('threshold', threshold);
   const grouping = spanning == null ? undefined : await resolveGroupingArgument(view, spanning);
   const spec = { threshold, spanning: grouping, filter: await resolveFilter(view, where) };
-  const { positions, starts, ends, firstPositions, documentCount } = await duplicateLists
-    .open(view, spec)
-    .use((list) => list);
-  const page = createPageResult(starts, range, (start) => start);
-  const items = page.items.map((start, index) => ({
-    view,
-    threshold,
-    positions: positions.subarray(start, ends[range.offset + index]),
-  }));
-  const ranking = { ids: firstPositions, version: view.getVersion(getListInputs(spec)) };
-  return { ...page, items, ranking, documentCount };
+  const list = await duplicateLists.open(view, spec).use((list) => list);
+  const getMembers = (set: number): PositionList => list.positions.subarray(list.offsets[set], list.offsets[set + 1]);
+  const page = createPageResult(list.sets, range, (set) => ({ view, threshold, positions: getMembers(set) }));
+  const ranking = { ids: list.firstPositions, version: view.getVersion(getListInputs(spec)) };
+  return { ...page, ranking, documentCount: list.documentCount };
 }
 
 export async function getSetDistribution({ view, positions }: DuplicateSet, by: GroupingRecord): Promise<Distribution> {
@@ -113,8 +106,7 @@ async function selectSets(shared: SharedContext, { threshold, spanning, filter }
   });
   await runSteps(shared.signal, steps);
   const sets = new Int32Array(listed);
-  const [starts, ends] = [sets.map((set) => offsets[set]), sets.map((set) => offsets[set + 1])];
-  return { positions, starts, ends, firstPositions: starts.map((start) => positions[start]), documentCount };
+  return { offsets, positions, sets, firstPositions: sets.map((set) => positions[offsets[set]]), documentCount };
 }
 
 /** Code 0 is no group, and each other code is a different group or set of labels. */
