@@ -4,7 +4,7 @@ import { DisjointSets } from './disjoint-sets.ts';
 import { PrefixIndex } from './prefix-index.ts';
 import {
   countVectors,
-  createJoinOrder,
+  createJoinOrderInSteps,
   rankByValue,
   VectorPartition,
   type JoinOrder,
@@ -48,11 +48,11 @@ export async function findDuplicateSets(source: VectorSource, threshold: number)
     if (bytes <= maxBytes) blocks.push(block);
     else blocks = [];
   }
-  const order = await runSteps(createJoinOrder(lengths, frequencies));
+  const order = await runSteps(createJoinOrderInSteps(lengths, frequencies));
   const loadPartition = async ({ start, end }: OrdinalRange): Promise<VectorPartition> => {
     const partition = new VectorPartition(order, start, end);
     const vectors = bytes <= maxBytes ? blocks.splice(0) : readVectors(order.positions.slice(start, end).sort());
-    for await (const block of vectors) await runSteps(partition.addVectors(block));
+    for await (const block of vectors) await runSteps(partition.addVectorsInSteps(block));
     return partition;
   };
 
@@ -62,13 +62,13 @@ export async function findDuplicateSets(source: VectorSource, threshold: number)
   for (const [rangeIndex, range] of ranges.entries()) {
     const partition = await loadPartition(range);
     const index = new PrefixIndex(partition, threshold, sets);
-    await runSteps(index.linkDocuments(partition));
+    await runSteps(index.linkDocumentsInSteps(partition));
     for (const later of ranges.slice(rangeIndex + 1)) {
       if (getLength(range.end - 1) / getLength(later.start) < threshold) break;
-      await runSteps(index.linkDocuments(await loadPartition(later)));
+      await runSteps(index.linkDocumentsInSteps(await loadPartition(later)));
     }
   }
-  return runSteps(collectSets(order, sets));
+  return runSteps(collectSetsInSteps(order, sets));
 }
 
 interface OrdinalRange {
@@ -92,7 +92,7 @@ function splitOrdinals({ positions, lengths }: JoinOrder, maxBytes: number): Ord
   return ranges;
 }
 
-function* collectSets({ ordinals }: JoinOrder, sets: DisjointSets): Steps<DuplicateSets> {
+function* collectSetsInSteps({ ordinals }: JoinOrder, sets: DisjointSets): Steps<DuplicateSets> {
   const roots = ordinals.map((ordinal) => sets.findRoot(ordinal));
   const sizesByRoot = new Int32Array(roots.length);
   for (let position = 0; position < roots.length; position++) sizesByRoot[roots[position]]++;

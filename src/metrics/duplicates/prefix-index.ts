@@ -45,9 +45,9 @@ export class PrefixIndex {
   }
 
   /** Links each document of `probes` to the shorter indexed ones. The first call must pass the index's own partition. */
-  *linkDocuments(probes: VectorPartition): Steps<void> {
+  *linkDocumentsInSteps(probes: VectorPartition): Steps<void> {
     const isOwn = probes === this.#partition;
-    if (isOwn) yield* this.#allocateLists();
+    if (isOwn) yield* this.#allocateListsInSteps();
     const { offsets, hashes, start } = probes;
     const documentsByHash = new Map<number, number>();
     for (let document = 0, previousLength = 0; document < probes.size; document++) {
@@ -80,7 +80,7 @@ export class PrefixIndex {
     return length - this.#getMinOverlap(length, length) + 1;
   }
 
-  *#allocateLists(): Steps<void> {
+  *#allocateListsInSteps(): Steps<void> {
     const { offsets, ranks, size, order } = this.#partition;
     const entryCounts = this.#listEnds;
     for (let document = 0; document < size; document++) {

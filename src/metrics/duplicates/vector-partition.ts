@@ -52,7 +52,7 @@ export class VectorPartition {
   }
 
   /** Every document of `vectors` that has a term must belong to this partition. */
-  addVectors(vectors: TermVectors): Steps<void> {
+  addVectorsInSteps(vectors: TermVectors): Steps<void> {
     return forEachRange(vectors.positions.length, DOCUMENTS_PER_STEP, (start, end) => {
       for (let index = start; index < end; index++) this.#addVector(vectors, index);
     });
@@ -87,7 +87,7 @@ export function countVectors(
   for (let offset = 0; offset < offsets[positions.length]; offset++) frequencies[terms[offset]]++;
 }
 
-export function* createJoinOrder(lengths: Int32Array, frequencies: Int32Array): Steps<JoinOrder> {
+export function* createJoinOrderInSteps(lengths: Int32Array, frequencies: Int32Array): Steps<JoinOrder> {
   const ordinals = rankByValue(lengths);
   yield;
   const positions = new Int32Array(ordinals.length);

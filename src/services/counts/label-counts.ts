@@ -31,7 +31,7 @@ export async function* countLabelTerms(
 ): AsyncGenerator<Cells> {
   const { corpus, countEngine, limits, signal } = shared;
   const codebook = await loadCodebook(shared, grouping);
-  const memberships = await runSteps(signal, listCodesByRow(codebook));
+  const memberships = await runSteps(signal, listCodesByRowInSteps(codebook));
   const codesByRow = await runSteps(signal, sumCellsInSteps([memberships], shape.rowCount, shape.rowCount));
   const { rows, columns: codes } = toCells(codesByRow);
   const rowSizes = getLabelSizes(codebook, codebook.sizes);
@@ -57,7 +57,7 @@ export async function* countLabelTerms(
 }
 
 /** Returns a cell for each row and each code that counts towards it. Unused codes are included, for older revisions. */
-function* listCodesByRow({ names, sets }: Codebook): Steps<Cells> {
+function* listCodesByRowInSteps({ names, sets }: Codebook): Steps<Cells> {
   const cells = allocateCells(sets.values().reduce((sum, { length }) => sum + length - 1, 2 * (names.length - 1)));
   for (let code = 1, index = 0; code < names.length; code++) {
     const labels = sets.get(code) ?? [code];

@@ -40,7 +40,7 @@ export const phrasePostings = defineDerivedValue<PhraseSpec, PhrasePostings>({
     const phrases = new PhraseSet(batch.map(({ text }) => text.split(' ')));
     const postings = batch.map(() => ({ positions: [] as number[], counts: [] as number[] }));
 
-    function* scanDocuments(documents: readonly { position: number; text: string }[]): Steps<void> {
+    function* scanDocumentsInSteps(documents: readonly { position: number; text: string }[]): Steps<void> {
       for (const { position, text } of documents) {
         yield* analyzer.findPhrasesInSteps(text, phrases, (index) => {
           const { positions, counts } = postings[index];
@@ -52,7 +52,7 @@ export const phrasePostings = defineDerivedValue<PhraseSpec, PhrasePostings>({
     }
 
     for await (const documents of readDocuments(shared.store, ['text'], await selectCandidates(shared, batch)))
-      await runSteps(shared.signal, scanDocuments(documents));
+      await runSteps(shared.signal, scanDocumentsInSteps(documents));
     for (const [index, { positions, counts }] of postings.entries())
       yield [index, { positions: new Int32Array(positions), counts: new Int32Array(counts) }];
   },
