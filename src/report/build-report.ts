@@ -1,7 +1,7 @@
 import { createBadInputError, quoteText, UserError } from '../common/errors.ts';
 import type { GraphqlClient } from '../common/graphql-operation.ts';
 import { formatCount } from '../common/text-format.ts';
-import { renderClusterCountSection } from './cluster-count-section.ts';
+import { QUALITY_CHART_TITLE, renderClusterCountSection } from './cluster-count-section.ts';
 import { renderClustersSection } from './clusters-section.ts';
 import { renderContingencySection } from './contingency-section.ts';
 import { CorpusReader, fetchOverview, type ReportOptions } from './corpus-reader.ts';
@@ -173,8 +173,15 @@ async function buildSweepSections(reader: CorpusReader, ranking: Ranking, run: G
   const names = entries.slice(0, DISPLAY_LIMITS.similarityRuns).map((entry) => entry.run.name);
   const buildSimilarity = async (): Promise<Content> =>
     renderSimilaritySection(await reader.fetchSimilarity(names), entries.length);
+  const buildQuality = async (): Promise<Content> =>
+    entries.length > DISPLAY_LIMITS.qualityRuns
+      ? renderOmissionNote(
+          `The chart of quality is omitted for over ${DISPLAY_LIMITS.qualityRuns} runs. “--metric quality” plots it.`,
+        )
+      : renderClusterCountSection(createRanking(await reader.fetchQualityLeaderboard()), run.name);
   return [
     renderClusterCountSection(ranking, run.name),
+    !ranking.isByQuality && (await buildOptionalSection(QUALITY_CHART_TITLE, buildQuality)),
     await buildOptionalSection('Similarity of the runs', buildSimilarity),
   ];
 }

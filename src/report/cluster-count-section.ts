@@ -7,6 +7,8 @@ import type { EntryFragment } from './generated/operations.ts';
 import { type Content, html, type Html, renderOmissionNote, renderParagraph, renderSection } from './html.ts';
 import type { Ranking } from './ranking.ts';
 
+export const QUALITY_CHART_TITLE = 'Quality against number of clusters';
+
 const MAX_COLORS = 8;
 const OTHER_COLOR = '#9498a0';
 /** Above this ratio of the maximum to the minimum cluster count, the x axis is logarithmic. */
@@ -25,7 +27,8 @@ function formatTooltip({ run, score }: EntryFragment): string {
 }
 
 /** Plots score against cluster count for every run that has a score and is not partial, and circles `selectedRun`. */
-export function renderClusterCountSection({ entries, metricName, reference }: Ranking, selectedRun: string): Content {
+export function renderClusterCountSection(ranking: Ranking, selectedRun: string): Content {
+  const { entries, metricName, isByQuality, reference } = ranking;
   const scored = entries.filter(({ score, isPartial }) => score !== null && !isPartial);
   if (scored.length < 2) return null;
   const selected = scored.filter(({ run }) => run.name === selectedRun);
@@ -68,9 +71,10 @@ export function renderClusterCountSection({ entries, metricName, reference }: Ra
     ],
   });
   return renderSection(
-    'Score against number of clusters',
+    isByQuality ? QUALITY_CHART_TITLE : 'Score against number of clusters',
     renderParagraph(
       'Each dot is a run. ',
+      isByQuality && 'Quality is computed from the terms, without labels. ',
       !reference && 'No score knows how many clusters you need: take the best run near that number. ',
       selected.length > 0 && html`The ring marks ${renderName(selectedRun)}.`,
     ),

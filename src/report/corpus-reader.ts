@@ -92,6 +92,11 @@ export class CorpusReader {
     return fetchLeaderboard(this.#client, this.#variables);
   }
 
+  fetchQualityLeaderboard(): Promise<Leaderboard> {
+    const { corpus, where, noise } = this.#variables;
+    return fetchLeaderboard(this.#client, { corpus, where, noise, rankBy: { metric: 'QUALITY' } });
+  }
+
   /** Stability compares each pair of a setting's runs, so it is fetched only for a bounded number of pairs. */
   async fetchSettings(): Promise<api.SettingFragment[]> {
     const settings = await fetchSettings(this.#client, this.#variables, DISPLAY_LIMITS.settings, false);

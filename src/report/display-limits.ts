@@ -4,6 +4,8 @@ export const DISPLAY_LIMITS = {
   settings: 20,
   stabilityPairs: 2000,
   similarityRuns: 15,
+  /** Quality counts the terms of each run. The limit applies only if the runs are ranked by another metric. */
+  qualityRuns: 100,
   heatmapRows: 30,
   heatmapColumns: 40,
   regroupings: 8,

@@ -11,6 +11,7 @@ export interface Ranking {
   /** Best first. */
   entries: EntryFragment[];
   metricName: string;
+  isByQuality: boolean;
   /** The grouping that the runs are scored against; undefined if the metric needs none. */
   reference: GroupingFragment | undefined;
   /** Sentences that say what the score measures. */
@@ -20,8 +21,8 @@ export interface Ranking {
 /** `reference` is the grouping that applies if `rankedBy` is an agreement metric. */
 export function createRanking(
   { rankedBy, entries }: Leaderboard,
-  rankBy: RunScore | undefined,
-  reference: GroupingFragment | undefined,
+  rankBy?: RunScore,
+  reference?: GroupingFragment,
 ): Ranking {
   const runMetric = isRunMetric(rankedBy) ? RUN_METRICS[rankedBy] : undefined;
   const metricName = runMetric?.needsName ? rankBy!.name! : formatMetricName(rankedBy);
@@ -29,5 +30,6 @@ export function createRanking(
   const against = !runMetric && html` against ${renderName(reference!.name)}`;
   const best = direction === 'ASC' ? 'lower' : 'higher';
   const explanation = html`Runs ranked by ${metricName}${against}; ${best} is better. ${runMetric?.description} `;
-  return { entries, metricName, reference: runMetric ? undefined : reference, explanation };
+  const isByQuality = rankedBy === 'QUALITY';
+  return { entries, metricName, isByQuality, reference: runMetric ? undefined : reference, explanation };
 }

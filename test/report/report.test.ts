@@ -58,6 +58,7 @@ describe('content', () => {
       'Leaderboard',
       'Settings',
       'Score against number of clusters',
+      'Quality against number of clusters',
       'Similarity of the runs',
       'Top terms of each label of era',
     ]);
@@ -128,7 +129,11 @@ describe('content', () => {
     ['no-runs', ['Top terms of each label of topic'], ['no clustering runs']],
     ['no-texts', ['Leaderboard'], ['no terms']],
     ['multi-label', ['Leaderboard', 'Top terms of each label of topic'], ['exclude documents with several labels']],
-    ['many-runs', ['Leaderboard'], ['best 20 of 501 runs', 'Stability is omitted', 'best 15 of 501 runs']],
+    [
+      'many-runs',
+      ['Leaderboard'],
+      ['best 20 of 501 runs', 'Stability is omitted', 'chart of quality is omitted', 'best 15 of 501 runs'],
+    ],
     [
       'many-clusters',
       ['Clusters of fine'],
@@ -160,6 +165,21 @@ describe('content', () => {
     expect(getTexts('circle title')).toContain(`closer: ${quality.toFixed(3)}, 4 clusters`);
     expect(getTexts('.leaderboard bdi')).toEqual(['closer', 'close', 'far']);
     expect(getTexts('.omission')).toEqual([]);
+  });
+
+  test.each(['sotu', 'no-labels'])('%s: plots the quality of each run once', async (name) => {
+    const { corpus } = await server.graphql(`{ corpus(name: "${name}") {
+      leaderboard(rankBy: { metric: QUALITY }) { nodes { run { name quality } } }
+    } }`);
+    const { document } = parseHTML(await getReport(name));
+    const sections = [...document.querySelectorAll('section')].filter(
+      (section) => section.querySelector('h2').textContent === 'Quality against number of clusters',
+    );
+    expect(sections).toHaveLength(1);
+    const tooltips = Array.from(sections[0].querySelectorAll('circle title'), ({ textContent }) => textContent);
+    expect(new Set(tooltips.map((tooltip) => tooltip.split(',')[0].replace('−', '-')))).toEqual(
+      new Set(corpus.leaderboard.nodes.map(({ run }) => `${run.name}: ${run.quality.toFixed(3)}`)),
+    );
   });
 
   test('a partial run is marked, is not plotted, and is not described by default', async () => {
@@ -225,7 +245,7 @@ describe('content', () => {
         ? Promise.reject(new UserError('TIMEOUT', 'The query timed out.'))
         : client.graphql(operation, variables);
     const { getTexts } = parsePage(await buildReport({ graphql: runQueryWithTimeouts }, { corpus: 'sotu' }));
-    expect(getTexts('h2')).toHaveLength(7);
+    expect(getTexts('h2')).toHaveLength(8);
     expect(getTexts('.omission')).toEqual(Array(3).fill(expect.stringContaining('The query timed out.')));
   });
 });
