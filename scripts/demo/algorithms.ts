@@ -1,6 +1,6 @@
 // Clustering algorithms and a score for the demo's runs, on the distances between its few thousand points.
 
-export const NOISE = -1;
+const NOISE = -1;
 
 /** Returns the Euclidean distance of each pair of `points`. */
 export function computeDistances(points: number[][]): Float32Array[] {

@@ -12,7 +12,7 @@ export type RunMeasure = 'quality' | 'likelihoodGain' | 'coherence';
 export type SizeTest = (groupSizes: Float64Array) => boolean;
 
 /** The measurements that run metrics are computed from. The services implement it. */
-export interface RunMeasurements {
+interface RunMeasurements {
   /** Measures each run alone. A run whose group sizes in scope satisfy `isExcluded` scores null. */
   measureEach(measure: RunMeasure, isExcluded?: SizeTest): Promise<RunScores>;
   /** Each run's mean agreement with the others. An excluded run scores null, and affects no other. */
