@@ -80,8 +80,15 @@ describe('text in a query', () => {
   });
 
   test('a Chinese phrase is segmented, but a stored word is not segmented again', async () => {
-    const chinese = await addCorpus(server, 'chinese', [['我玩王者荣耀'], ['荣耀王者'], ['他来到了网易杭研大厦']]);
+    const chinese = await addCorpus(server, 'chinese', [
+      ['我玩王者荣耀'],
+      ['荣耀王者'],
+      ['他也不会再来了'],
+      ['再，来'],
+    ]);
     expect(await listKeys(chinese, '{ containing: ["王者荣耀"] }')).toEqual([0]);
+    expect(await chinese('analyze(text: "再来")')).toEqual({ analyze: ['再', '来'] });
+    expect(await listKeys(chinese, '{ containing: ["再来"] }')).toEqual([2]);
     const { terms } = await chinese('terms { nodes { text } }');
     for (const { text } of terms.nodes)
       expect((await chinese(`term(text: "${text}") { text }`)).term).toEqual({ text });
