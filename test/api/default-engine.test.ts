@@ -55,3 +55,23 @@ test('counts stay right while a corpus grows past the size for DuckDB, is edited
   documents = documents.slice(0, 100);
   await checkCountsAndGetEngine(documents);
 });
+
+test('many counts of a corpus that is too small for DuckDB move to it once their work adds up', async () => {
+  const documents = generateDocuments(1850, 50);
+  await uploadDocuments(server, 'sweep', documents);
+  for (let run = 2; run < 18; run++) {
+    await server.graphql(
+      `mutation ($clusters: [ID]!) { createRun(corpus: "sweep", name: "k${run}", clusters: $clusters) { name } }`,
+      { clusters: documents.map((_, index) => index % run) },
+    );
+  }
+  await server.stop();
+  await server.start();
+  const countOnDuckDb = async (fields: string) => {
+    const initialCount = await getPrometheusMetric(server, 'corpuscope_duckdb_counts_total');
+    await server.graphql(`{ corpus(name: "sweep") { ${fields} } }`);
+    return (await getPrometheusMetric(server, 'corpuscope_duckdb_counts_total')) - initialCount;
+  };
+  expect(await countOnDuckDb('run(name: "k2") { quality }')).toBe(0);
+  expect(await countOnDuckDb('leaderboard(rankBy: { metric: QUALITY }) { totalCount }')).toBeGreaterThan(0);
+});

@@ -2,7 +2,7 @@ import { addAbortListener } from 'node:events';
 import type { PositionList } from '../../../collections/position-list.ts';
 import type { Cells } from '../../../collections/sparse-table.ts';
 import { UserError } from '../../../common/errors.ts';
-import type { CatalogEntry } from '../../catalog.ts';
+import type { CatalogEntry, CorpusRecord } from '../../catalog.ts';
 import type { ReadContext } from '../../read-context.ts';
 import { BLOCK_SIZE, createPostingCostFunction, getPostingCount, splitIntoBatches } from '../../scan-batches.ts';
 import { getMaxCellCount } from '../cell-limit.ts';
@@ -22,6 +22,8 @@ import * as queries from './count-queries.ts';
 
 /** A statement that scans more rows than this may take longer than a tenth of a second. */
 const LONG_STATEMENT_WORK = 5_000_000;
+/** Small counts justify the copy once their work totals this multiple of `minWork`, as in a leaderboard of many runs. */
+const MIN_TOTAL_WORK_FACTOR = 10;
 const POSTINGS_PER_VECTOR_BLOCK = 1_000_000;
 const MAX_CELLS_PER_PAIR_STATEMENT = 2_000_000;
 /** Counted while the caller processes a batch. A quarter of a statement's time is its join's build, on one thread. */
@@ -38,6 +40,8 @@ export class DuckDbEngine implements CountEngine {
   readonly #copies: CopyRegistry;
   readonly #fallback: CountEngine;
   readonly #minWork: number;
+  /** The work of the counts that each revision has requested while the copy lacked it. */
+  readonly #uncopiedWork: WeakMap<CorpusRecord, number> = new WeakMap();
 
   constructor(copies: CopyRegistry, fallback: CountEngine, minWork: number) {
     this.#copies = copies;
@@ -149,6 +153,12 @@ export class DuckDbEngine implements CountEngine {
     return this.#copies.close();
   }
 
+  #shouldCopy(corpus: CorpusRecord, work: number): boolean {
+    const totalWork = (this.#uncopiedWork.get(corpus) ?? 0) + work;
+    this.#uncopiedWork.set(corpus, totalWork);
+    return work >= this.#minWork || totalWork >= MIN_TOTAL_WORK_FACTOR * this.#minWork;
+  }
+
   /** Splits a batch so that each statement's result is bounded, unless one table alone exceeds the bound. */
   async #tryCountPairs(
     context: ReadContext,
@@ -188,7 +198,7 @@ export class DuckDbEngine implements CountEngine {
     const copy = this.#copies.getCopy(corpus.id);
     if (context.revision !== corpus.revision || corpus.nextPosition === 0) return undefined;
     for (let attempt = 0; attempt < 2; attempt++) {
-      if (!copy.hasRevision(corpus) && acquireLease && work >= this.#minWork) {
+      if (!copy.hasRevision(corpus) && acquireLease && this.#shouldCopy(corpus, work)) {
         context.assertReadable();
         await waitUnlessAborted(copy.synchronize(acquireLease()), signal);
       }
