@@ -1,5 +1,5 @@
 // Builds sparse tables from cells and from other tables. Each `…InSteps` function is resumable.
-import { forEachRange, runToCompletion, type Steps } from '../common/steps.ts';
+import { forEachRangeInSteps, runToCompletion, type Steps } from '../common/steps.ts';
 import { findLowerBound, getRowColumns, getRowCounts, type Cells, type SparseTable } from './sparse-table.ts';
 
 const CELLS_PER_STEP = 1 << 17;
@@ -13,7 +13,7 @@ export function sumCells(parts: readonly Cells[], rowCount: number, columnCount:
 }
 
 export function* sumCellsInSteps(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
-  return yield* sortAndMergeRows(yield* groupByRow(parts, rowCount, columnCount));
+  return yield* sortAndMergeRowsInSteps(yield* groupByRowInSteps(parts, rowCount, columnCount));
 }
 
 /** Returns the sum of two tables with equal dimensions. */
@@ -21,7 +21,7 @@ export function* addTablesInSteps(left: SparseTable, right: SparseTable): Steps<
   const offsets = new Int32Array(left.rowCount + 1);
   const columns = new Int32Array(left.columns.length + right.columns.length);
   const sum = { ...left, offsets, columns, counts: new Float64Array(columns.length) };
-  yield* forEachRowRange(left, (start, end) => {
+  yield* forEachRowRangeInSteps(left, (start, end) => {
     for (let row = start; row < end; row++) addRow(left, right, sum, row);
   });
   return truncateCells(sum);
@@ -38,7 +38,7 @@ export function* selectRowsInSteps(table: SparseTable, rows: Int32Array): Steps<
   const columns = new Int32Array(offsets[rows.length]);
   const counts = new Float64Array(columns.length);
   const selected = { rowCount: rows.length, columnCount: table.columnCount, offsets, columns, counts };
-  yield* forEachRowRange(selected, (start, end) => {
+  yield* forEachRowRangeInSteps(selected, (start, end) => {
     for (let index = start; index < end; index++) {
       columns.set(getRowColumns(table, rows[index]), offsets[index]);
       counts.set(getRowCounts(table, rows[index]), offsets[index]);
@@ -54,7 +54,7 @@ export function transposeTable(table: SparseTable): SparseTable {
 /** Fills the result one range of its rows at a time, so that the writes stay within the CPU cache. */
 export function* transposeInSteps(table: SparseTable): Steps<SparseTable> {
   const { rowCount, offsets, columns, counts } = table;
-  const transposed = yield* allocateTable([columns], table.columnCount, rowCount);
+  const transposed = yield* allocateTableInSteps([columns], table.columnCount, rowCount);
   const { columns: targetColumns, counts: targetCounts } = transposed;
   const [nextSource, nextTarget] = [offsets.slice(), transposed.offsets.slice()];
   const copyColumns = (_: number, endColumn: number): void => {
@@ -69,12 +69,12 @@ export function* transposeInSteps(table: SparseTable): Steps<SparseTable> {
     }
   };
   // Each range visits every row, so it must have more cells than there are rows to keep the time linear.
-  yield* forEachRowRange(transposed, copyColumns, Math.max(CELLS_PER_CACHE_BLOCK, 2 * rowCount));
+  yield* forEachRowRangeInSteps(transposed, copyColumns, Math.max(CELLS_PER_CACHE_BLOCK, 2 * rowCount));
   return transposed;
 }
 
 /** A step does not split a row, so it may exceed `cellsPerStep` by one row's cells. */
-export function* forEachRowRange(
+export function* forEachRowRangeInSteps(
   { rowCount, offsets }: SparseTable,
   visit: (start: number, end: number) => void,
   cellsPerStep: number = CELLS_PER_STEP,
@@ -87,11 +87,15 @@ export function* forEachRowRange(
 }
 
 /** Returns a table whose cells have the row indexes in `parts`, with only its offsets filled. */
-function* allocateTable(parts: readonly Int32Array[], rowCount: number, columnCount: number): Steps<SparseTable> {
+function* allocateTableInSteps(
+  parts: readonly Int32Array[],
+  rowCount: number,
+  columnCount: number,
+): Steps<SparseTable> {
   const offsets = new Int32Array(rowCount + 1);
   for (const rows of parts) {
     if (parts.length > 1) yield;
-    yield* forEachRange(rows.length, CELLS_PER_STEP, (start, end) => countRowCells(rows, start, end, offsets));
+    yield* forEachRangeInSteps(rows.length, CELLS_PER_STEP, (start, end) => countRowCells(rows, start, end, offsets));
   }
   for (let row = 0; row < rowCount; row++) offsets[row + 1] += offsets[row];
   const [columns, counts] = [new Int32Array(offsets[rowCount]), new Float64Array(offsets[rowCount])];
@@ -103,8 +107,8 @@ function countRowCells(rows: Int32Array, start: number, end: number, offsets: In
 }
 
 /** A counting sort. The cells of each row of the result are unsorted, and may repeat. */
-function* groupByRow(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
-  const table = yield* allocateTable(
+function* groupByRowInSteps(parts: readonly Cells[], rowCount: number, columnCount: number): Steps<SparseTable> {
+  const table = yield* allocateTableInSteps(
     parts.map(({ rows }) => rows),
     rowCount,
     columnCount,
@@ -112,7 +116,9 @@ function* groupByRow(parts: readonly Cells[], rowCount: number, columnCount: num
   const next = table.offsets.slice();
   for (const part of parts) {
     if (parts.length > 1) yield;
-    yield* forEachRange(part.rows.length, CELLS_PER_STEP, (start, end) => scatterCells(part, start, end, table, next));
+    yield* forEachRangeInSteps(part.rows.length, CELLS_PER_STEP, (start, end) =>
+      scatterCells(part, start, end, table, next),
+    );
   }
   return table;
 }
@@ -129,12 +135,12 @@ function scatterCells(cells: Cells, start: number, end: number, table: SparseTab
 }
 
 /** Sorts each row by column, sums repeated cells and removes zeros. It overwrites the cells of `table`. */
-function* sortAndMergeRows(table: SparseTable): Steps<SparseTable> {
+function* sortAndMergeRowsInSteps(table: SparseTable): Steps<SparseTable> {
   const { offsets, columns, counts, columnCount } = table;
   const merged = new Int32Array(offsets.length);
   // Both are all 0 between rows.
   const [sums, bitmap] = [new Float64Array(columnCount), new Int32Array(Math.ceil(columnCount / 32))];
-  yield* forEachRowRange(table, (startRow, endRow) => {
+  yield* forEachRowRangeInSteps(table, (startRow, endRow) => {
     for (let row = startRow; row < endRow; row++) {
       const [start, end] = [offsets[row], offsets[row + 1]];
       addToSums(columns, counts, start, end, sums);

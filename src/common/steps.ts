@@ -10,7 +10,7 @@ export function runToCompletion<Result>(steps: Steps<Result>): Result {
 }
 
 /** Calls `visit` on consecutive ranges that cover `[0, length)`, one in each step. */
-export function* forEachRange(
+export function* forEachRangeInSteps(
   length: number,
   rangeLength: number,
   visit: (start: number, end: number) => void,

@@ -1,5 +1,5 @@
 import { ensureCapacity } from '../collections/code-units.ts';
-import { forEachRange, type Steps } from '../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../common/steps.ts';
 
 const RANGES_PER_STEP = 10_000;
 
@@ -40,7 +40,7 @@ export function* blankRangesInSteps(text: string, rangeLists: readonly RangeList
   const bytes = Buffer.from(text, 'utf16le');
   const units = new Uint16Array(bytes.buffer, bytes.byteOffset, text.length);
   for (const { bounds, count } of rangeLists) {
-    yield* forEachRange(count, RANGES_PER_STEP, (start, end) => {
+    yield* forEachRangeInSteps(count, RANGES_PER_STEP, (start, end) => {
       for (let index = start; index < end; index++) units.fill(0x20, bounds[2 * index], bounds[2 * index + 1]);
     });
   }

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as htmlparser2 from 'htmlparser2';
-import { forEachRange, type Steps } from '../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../common/steps.ts';
 import { OffsetMap } from './offset-map.ts';
 
 const require = createRequire(import.meta.url);
@@ -59,7 +59,7 @@ export function* stripHtmlInSteps(html: string): Steps<StrippedText> {
       onselfclosingtag: ignoreToken,
     },
   );
-  yield* forEachRange(html.length, CODE_UNITS_PER_STEP, (start, end) => tokenizer.write(html.slice(start, end)));
+  yield* forEachRangeInSteps(html.length, CODE_UNITS_PER_STEP, (start, end) => tokenizer.write(html.slice(start, end)));
   tokenizer.end();
   return { text, offsets };
 }

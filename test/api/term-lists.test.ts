@@ -202,7 +202,7 @@ test.each([
   ['terms(after: "nonsense") { totalCount }', 'BAD_USER_INPUT', /cursor/i],
   ['terms(filter: { excludeStopWordLanguages: ["xx"] }) { totalCount }', 'BAD_USER_INPUT', /\ben\b.*xx/],
   ['terms(by: "lable") { totalCount }', 'NOT_FOUND', /lable.*label/],
-  ['term(text: "two words!") { text }', 'BAD_USER_INPUT', /"two", "words"/],
+  ['term(text: " ") { text }', 'BAD_USER_INPUT', /the analyzer drops it/],
   ['term(text: "w1") { miAvg(smoothing: -0.5) }', 'BAD_USER_INPUT', /smoothing.*-0\.5/],
   ['term(text: "w1") { related(first: -1) { npmi } }', 'BAD_USER_INPUT', /first.*-1/],
   ['term(text: "w1") { associations(first: -1) { chi2 } }', 'BAD_USER_INPUT', /first.*-1/],

@@ -1,5 +1,5 @@
 // Term vectors in the form that the similarity join needs: the shortest document and the rarest term come first.
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 
 /** The distinct terms of `positions[i]` are `terms[offsets[i]]` up to `terms[offsets[i + 1]]`, in any order. */
 export interface TermVectors {
@@ -53,7 +53,7 @@ export class VectorPartition {
 
   /** Every document of `vectors` that has a term must belong to this partition. */
   addVectorsInSteps(vectors: TermVectors): Steps<void> {
-    return forEachRange(vectors.positions.length, DOCUMENTS_PER_STEP, (start, end) => {
+    return forEachRangeInSteps(vectors.positions.length, DOCUMENTS_PER_STEP, (start, end) => {
       for (let index = start; index < end; index++) this.#addVector(vectors, index);
     });
   }

@@ -1,7 +1,7 @@
 // Finds the group of another grouping that continues each group.
 import { getColumnTotals, getCount, getRowTotals, type SparseTable } from '../../collections/sparse-table.ts';
 import type { Steps } from '../../common/steps.ts';
-import { listNearestGroups, type GroupVectors } from './nearest-groups.ts';
+import { listNearestGroupsInSteps, type GroupVectors } from './nearest-groups.ts';
 
 /** The value, in an array of columns by row, for a row without a counterpart. */
 export const NO_COUNTERPART = -1;
@@ -76,17 +76,17 @@ export class GroupOverlap {
  * Pairs each of `candidates` with its mutually nearest group, if they share a term and neither has a counterpart yet.
  * `vectors` and `counterparts` have an element for each side. The latter is updated.
  */
-export function* addCounterpartsByTerms(
+export function* addCounterpartsByTermsInSteps(
   vectors: readonly GroupVectors[],
   candidates: readonly SideGroup[],
   counterparts: readonly Int32Array[],
 ): Steps<void> {
   for (const { side, group } of candidates) {
     if (counterparts[side][group] !== NO_COUNTERPART) continue;
-    const [nearest] = yield* listNearestGroups(vectors[side], group, vectors[1 - side], 1);
+    const [nearest] = yield* listNearestGroupsInSteps(vectors[side], group, vectors[1 - side], 1);
     yield;
     if (!nearest?.similarity || counterparts[1 - side][nearest.group] !== NO_COUNTERPART) continue;
-    const [reverse] = yield* listNearestGroups(vectors[1 - side], nearest.group, vectors[side], 1);
+    const [reverse] = yield* listNearestGroupsInSteps(vectors[1 - side], nearest.group, vectors[side], 1);
     if (reverse.group !== group) continue;
     counterparts[side][group] = nearest.group;
     counterparts[1 - side][nearest.group] = group;

@@ -1,4 +1,4 @@
-import { forEachRowRange } from '../../collections/sparse-operations.ts';
+import { forEachRowRangeInSteps } from '../../collections/sparse-operations.ts';
 import { getRowTotals } from '../../collections/sparse-table.ts';
 import type { Steps } from '../../common/steps.ts';
 import { computeStableSum, convertFromNats, StableSum, type InformationUnit } from '../entropy.ts';
@@ -14,7 +14,7 @@ export interface LikelihoodGains {
  * Compares, for each posting, a mixture of its group's and the corpus's term distribution with the corpus's alone.
  * Both are estimated without that posting, so a group gains nothing from a term that only one of its documents has.
  */
-export function* computeLikelihoodGains({ byGroup, labelFrequencies }: TermTable): Steps<LikelihoodGains> {
+export function* computeLikelihoodGainsInSteps({ byGroup, labelFrequencies }: TermTable): Steps<LikelihoodGains> {
   const { offsets, columns, counts } = byGroup;
   const postingCounts = getRowTotals(byGroup);
   const totalPostingCount = computeStableSum(postingCounts);
@@ -32,7 +32,7 @@ export function* computeLikelihoodGains({ byGroup, labelFrequencies }: TermTable
     return sum.value;
   };
   const sums = new Float64Array(byGroup.rowCount);
-  yield* forEachRowRange(byGroup, (start, end) => {
+  yield* forEachRowRangeInSteps(byGroup, (start, end) => {
     for (let group = start; group < end; group++) sums[group] = sumRatios(group);
   });
   return { sums, postingCounts };

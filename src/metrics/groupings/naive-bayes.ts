@@ -1,6 +1,6 @@
 // Multinomial naive Bayes on term presence, with an exact leave-one-out fit for the training documents.
 import { getRowTotals } from '../../collections/sparse-table.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import type { TermTable } from '../terms/table.ts';
 
 /** The classifier's result for each document, by position. */
@@ -40,7 +40,7 @@ export class NaiveBayesClassifier {
   static *train(table: TermTable, noiseGroup: number = -1): Steps<NaiveBayesClassifier> {
     const { counts } = table.byTerm;
     const cellWeights = new Float64Array(counts.length);
-    yield* forEachRange(counts.length, CELLS_PER_STEP, (start, end) => {
+    yield* forEachRangeInSteps(counts.length, CELLS_PER_STEP, (start, end) => {
       for (let cell = start; cell < end; cell++) cellWeights[cell] = computeCellWeight(counts[cell]);
     });
     return new NaiveBayesClassifier(table, noiseGroup, cellWeights);
@@ -138,7 +138,9 @@ export class NaiveBayesClassifier {
 }
 
 function computeCellWeight(documentCount: number): number {
-  return documentCount < SMALL_COUNT_WEIGHTS.length ? SMALL_COUNT_WEIGHTS[documentCount | 0] : Math.log(1 + documentCount / SMOOTHING);
+  return documentCount < SMALL_COUNT_WEIGHTS.length
+    ? SMALL_COUNT_WEIGHTS[documentCount | 0]
+    : Math.log(1 + documentCount / SMOOTHING);
 }
 
 function getTolerance(score: number): number {

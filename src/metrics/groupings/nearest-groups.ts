@@ -1,7 +1,7 @@
 // The cosine similarity of groups, as vectors of document counts weighted by idf.
-import { forEachRowRange } from '../../collections/sparse-operations.ts';
+import { forEachRowRangeInSteps } from '../../collections/sparse-operations.ts';
 import { getRowColumns, getRowCounts } from '../../collections/sparse-table.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { computeIdf } from '../terms/information.ts';
 import type { TermTable } from '../terms/table.ts';
 import { TopK } from '../terms/top-k.ts';
@@ -22,7 +22,7 @@ export interface GroupVectors {
 
 const TERMS_PER_STEP = 1024;
 
-export function* createGroupVectors(
+export function* createGroupVectorsInSteps(
   table: TermTable,
   noiseGroup: number | undefined,
   idfTable: TermTable,
@@ -30,7 +30,7 @@ export function* createGroupVectors(
   const { rowCount, offsets, columns, counts } = table.byTerm;
   const weights = new Float64Array(rowCount);
   const squares = new Float64Array(table.groupSizes.length);
-  yield* forEachRowRange(table.byTerm, (start, end) => {
+  yield* forEachRowRangeInSteps(table.byTerm, (start, end) => {
     for (let term = start; term < end; term++) {
       if (offsets[term] === offsets[term + 1]) continue;
       weights[term] = computeIdf(idfTable, term) ** 2;
@@ -42,12 +42,16 @@ export function* createGroupVectors(
 }
 
 /** Returns the cosine of `group` of `source` with each group of `target`. The cosine with a zero vector is 0. */
-export function* computeSimilarities(source: GroupVectors, group: number, target: GroupVectors): Steps<Float64Array> {
+export function* computeSimilaritiesInSteps(
+  source: GroupVectors,
+  group: number,
+  target: GroupVectors,
+): Steps<Float64Array> {
   const { rowCount, offsets, columns, counts } = target.table.byTerm;
   const products = new Float64Array(target.norms.length);
   const { byGroup } = source.table;
   const [terms, documentCounts] = [getRowColumns(byGroup, group), getRowCounts(byGroup, group)];
-  yield* forEachRange(terms.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(terms.length, TERMS_PER_STEP, (start, end) => {
     for (let index = start; index < end && terms[index] < rowCount; index++) {
       const term = terms[index];
       const weight = documentCounts[index] * source.weights[term];
@@ -65,14 +69,14 @@ export function* computeSimilarities(source: GroupVectors, group: number, target
  * Returns the `limit` groups of `target` that are most similar to `group` of `source`, with ties by name. It omits noise,
  * the group itself, and groups without a document in scope. It is empty if `group` has no such document.
  */
-export function* listNearestGroups(
+export function* listNearestGroupsInSteps(
   source: GroupVectors,
   group: number,
   target: GroupVectors,
   limit: number,
 ): Steps<GroupSimilarity[]> {
   if (source.table.groupSizes[group] === 0) return [];
-  const similarities = yield* computeSimilarities(source, group, target);
+  const similarities = yield* computeSimilaritiesInSteps(source, group, target);
   const top = new TopK('DESC', limit, similarities.length);
   for (const other of target.table.groupsBySize) {
     if (other !== target.noiseGroup && (other !== group || source !== target)) top.add(other, similarities[other]);

@@ -1,6 +1,6 @@
 // Separability and quality, which score one grouping by its texts alone.
 import type { PositionList } from '../../collections/position-list.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { TopK } from '../terms/top-k.ts';
 
 export const SEPARABILITY_SAMPLE_SIZE = 5000;
@@ -9,10 +9,10 @@ const HASH_MULTIPLIER = 2654435761;
 const DOCUMENTS_PER_STEP = 1 << 15;
 
 /** Returns the documents on which separability is measured: those of `positions` whose indexes have the lowest hashes. */
-export function* selectSeparabilitySample(positions: PositionList): Steps<PositionList> {
+export function* selectSeparabilitySampleInSteps(positions: PositionList): Steps<PositionList> {
   if (positions.length <= SEPARABILITY_SAMPLE_SIZE) return positions;
   const lowest = new TopK('ASC', SEPARABILITY_SAMPLE_SIZE, positions.length);
-  yield* forEachRange(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) lowest.add(positions[index], Math.imul(index, HASH_MULTIPLIER) >>> 0);
   });
   return (yield* lowest.getSortedIds((left, right) => left - right)).sort();

@@ -1,5 +1,5 @@
 // Compares each group's share of two disjoint sets of documents.
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { computeLogLikelihoodRatio, getCrossProductDifference } from '../terms/contingency-2x2.ts';
 import { computeQValues } from '../terms/significance.ts';
 import { TopK } from '../terms/top-k.ts';
@@ -23,11 +23,15 @@ export interface GroupShift {
 const GROUPS_PER_STEP = 1 << 13;
 
 /** Returns the first `limit` of the groups with a document in either set, from the strongest growth to the strongest decline. */
-export function* listGroupShifts(foreground: GroupCounts, baseline: GroupCounts, limit: number): Steps<GroupShift[]> {
+export function* listGroupShiftsInSteps(
+  foreground: GroupCounts,
+  baseline: GroupCounts,
+  limit: number,
+): Steps<GroupShift[]> {
   const statistics = new Float64Array(foreground.counts.length);
   const groupCountsByStatistic = new Map<number, number>();
   const top = new TopK('DESC', limit, statistics.length);
-  yield* forEachRange(statistics.length, GROUPS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(statistics.length, GROUPS_PER_STEP, (start, end) => {
     for (let group = start; group < end; group++) {
       const [a, b] = [foreground.counts[group], baseline.counts[group]];
       if (a + b === 0) continue;

@@ -1,4 +1,4 @@
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { StableSum, computeStableSum } from '../entropy.ts';
 import { computeLnRatio, computeWeightedLnRatio } from './logarithm.ts';
 import { convertScore, resolveOptions, type TermScoreOptions } from './options.ts';
@@ -89,13 +89,13 @@ export function scoreDivergence(
 }
 
 /** The top `limit` terms by contribution to the Jensen–Shannon divergence, then by text. */
-export function* listTopContributions(
+export function* listTopContributionsInSteps(
   { terms, p, q }: VocabularyPair,
   compareText: CompareIds,
   limit: number = Infinity,
 ): Steps<Contribution[]> {
   const top = new TopK('DESC', limit, terms.length);
-  yield* forEachRange(terms.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(terms.length, TERMS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) top.add(index, computeJensenShannonSummand(p[index], q[index]));
   });
   return Array.from(yield* top.getSortedIds((left, right) => compareText(terms[left], terms[right])), (index) => ({

@@ -7,7 +7,13 @@ import { computeStableSum } from '../entropy.ts';
 import { checkNumber, resolveChoice } from '../validation.ts';
 import { ASSOCIATION_METRICS, scoreAssociation, type AssociationMetric } from './association-metrics.ts';
 import { getAssociation } from './association.ts';
-import { rankGroupTerms, rankTerms, type AssociationOrder, type Representation, type TermOrder } from './ranking.ts';
+import {
+  rankGroupTermsInSteps,
+  rankTermsInSteps,
+  type AssociationOrder,
+  type Representation,
+  type TermOrder,
+} from './ranking.ts';
 import type { TermSelection } from './select.ts';
 import { createTermTable, withOccurrences, type TermTable } from './table.ts';
 import { scoreTerm, TERM_METRICS, type TermMetric } from './term-metrics.ts';
@@ -126,7 +132,9 @@ export function listTopTerms<Label>(
   options: Partial<TermOrder> & TopTermsOptions = {},
 ): ScoredTerm[] {
   const metric = resolveMetric<TermMetric>(options.metric ?? 'INFORMATION_GAIN', TERM_METRICS);
-  const ranking = runToCompletion(rankTerms(counts.table, { ...options, metric }, createSelection(counts, options)));
+  const ranking = runToCompletion(
+    rankTermsInSteps(counts.table, { ...options, metric }, createSelection(counts, options)),
+  );
   return Array.from(ranking.terms, (id) => ({
     term: counts.terms[id],
     score: scoreTerm(metric, counts.table, id, options),
@@ -159,7 +167,7 @@ export function listTopGroupTerms<Label>(
   }
   const order = { ...options, metric };
   const ranking = runToCompletion(
-    rankGroupTerms(table, group, representation, order, createSelection(counts, options)),
+    rankGroupTermsInSteps(table, group, representation, order, createSelection(counts, options)),
   );
   return Array.from(ranking.terms, (id) => ({
     term: terms[id],

@@ -4,7 +4,7 @@ export { computeTermPValue } from './chi-square.ts';
 export {
   pairVocabularies,
   scoreDivergence,
-  listTopContributions,
+  listTopContributionsInSteps,
   type Contribution,
   type VocabularyPair,
 } from './divergence.ts';
@@ -13,15 +13,15 @@ export { computeIdf } from './information.ts';
 export type { TermScoreOptions } from './options.ts';
 export {
   checkTermOrder,
-  rankGroupTerms,
-  rankRelatedTerms,
-  rankTerms,
+  rankGroupTermsInSteps,
+  rankRelatedTermsInSteps,
+  rankTermsInSteps,
   type AssociationOrder,
   type RelatedTerm,
   type Representation,
   type TermOrder,
 } from './ranking.ts';
 export type { Ranking, TermSelection } from './select.ts';
-export { computeAssociationPValue, computeFisherPValue, createQValueFunction } from './significance.ts';
+export { computeAssociationPValue, computeFisherPValue, createQValueFunctionInSteps } from './significance.ts';
 export { createTermTable, withOccurrences, type TermTable } from './table.ts';
 export { computeConditionalEntropy, scoreTerm, TERM_METRICS } from './term-metrics.ts';

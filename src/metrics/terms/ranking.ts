@@ -14,7 +14,7 @@ import {
   type Contingency2x2,
 } from './contingency-2x2.ts';
 import { resolveOptions, type TermScoreOptions } from './options.ts';
-import { selectTopTerms, type RankingCandidates, type Ranking, type TermSelection } from './select.ts';
+import { selectTopTermsInSteps, type RankingCandidates, type Ranking, type TermSelection } from './select.ts';
 import type { TermTable } from './table.ts';
 import { isDefinedOn, TERM_METRICS, type TermMetric, type TermMetricEntry } from './term-metrics.ts';
 
@@ -37,10 +37,10 @@ export interface RelatedTerm {
   readonly npmi: number;
 }
 
-/** `rankGroupTerms` prunes by df for values of A below this. Larger values are too rare to repeat. */
+/** `rankGroupTermsInSteps` prunes by df for values of A below this. Larger values are too rare to repeat. */
 const MAX_TRACKED_COUNT = 256;
 
-/** Validates `order` as `rankTerms` does, so that a caller can fail before it counts a table. */
+/** Validates `order` as `rankTermsInSteps` does, so that a caller can fail before it counts a table. */
 export function checkTermOrder(order: TermOrder): void {
   if (resolveOptions(order).smoothing === 0 && TERM_METRICS[order.metric].needsSmoothingToRank) {
     throw createBadInputError(
@@ -50,7 +50,7 @@ export function checkTermOrder(order: TermOrder): void {
   }
 }
 
-export function rankTerms(table: TermTable, order: TermOrder, selection: TermSelection): Steps<Ranking> {
+export function rankTermsInSteps(table: TermTable, order: TermOrder, selection: TermSelection): Steps<Ranking> {
   checkTermOrder(order);
   const { documentFrequencies, labelFrequencies } = table;
   const metric = TERM_METRICS[order.metric];
@@ -59,7 +59,7 @@ export function rankTerms(table: TermTable, order: TermOrder, selection: TermSel
   const score = isDefined ? metric.createScorer(table, resolveOptions(order)) : (): number => NaN;
   const { ceiling, bound }: Partial<TermMetricEntry> = isDefined && direction === 'DESC' ? metric : {};
   const candidates = resolveCandidates(table, selection);
-  return selectTopTerms(table, selection, {
+  return selectTopTermsInSteps(table, selection, {
     candidates,
     counts: gatherCounts(labelFrequencies, candidates),
     direction,
@@ -70,7 +70,7 @@ export function rankTerms(table: TermTable, order: TermOrder, selection: TermSel
 }
 
 /** Ranks terms by their association with `group`. For `OVER`, only the group's non-zero cells are visited. */
-export function rankGroupTerms(
+export function rankGroupTermsInSteps(
   table: TermTable,
   group: number,
   representation: Representation,
@@ -91,7 +91,7 @@ export function rankGroupTerms(
   // By A, the lowest df that scored below the cutoff. The cutoff never falls, so a higher df cannot reach it either.
   const rejectedFrequencies = new Int32Array(isPrunable ? MAX_TRACKED_COUNT : 0);
 
-  return selectTopTerms(table, selection, {
+  return selectTopTermsInSteps(table, selection, {
     ...getGroupCandidates(byGroup, group, resolveCandidates(table, selection), representation === 'OVER'),
     direction,
     ceiling: isPrunable ? (shared) => scoreCells(shared, shared) : undefined,
@@ -115,7 +115,7 @@ export function rankGroupTerms(
  * Ranks by G² the terms that co-occur with `term` more often than expected. `shared` contains, by term id, the number
  * of documents in scope that have both terms. Only the margins of `table` are read. A phrase has no `id`.
  */
-export function* rankRelatedTerms(
+export function* rankRelatedTermsInSteps(
   table: TermTable,
   term: { readonly id?: number; readonly frequency: number },
   shared: Float64Array,
@@ -127,7 +127,7 @@ export function* rankRelatedTerms(
     fill2x2(cells, shared[otherTerm], term.frequency, documentFrequencies[otherTerm], documentCount);
 
   const candidates = resolveCandidates(table, selection);
-  const { terms } = yield* selectTopTerms(table, selection, {
+  const { terms } = yield* selectTopTermsInSteps(table, selection, {
     candidates,
     counts: gatherCounts(shared, candidates),
     direction: 'DESC',

@@ -1,5 +1,5 @@
 // Top-k selection of terms: by score with nulls last, then by descending df, then by text.
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import type { Direction } from '../order.ts';
 import type { TermTable } from './table.ts';
 import { TopK, type CompareIds } from './top-k.ts';
@@ -39,7 +39,7 @@ const MAX_PRUNED_COUNT = 1024;
 /** A frequent term has a cell for each group, and scoring it may read them all. */
 const TERMS_PER_STEP = 1024;
 
-export function* selectTopTerms(
+export function* selectTopTermsInSteps(
   { documentFrequencies }: TermTable,
   selection: TermSelection,
   rankingCandidates: RankingCandidates,
@@ -51,7 +51,7 @@ export function* selectTopTerms(
   const top = new TopK(rankingCandidates.direction, limit, counts.length);
   // Most terms are too rare to reach the cutoff, and are skipped by their count alone.
   let [minCount, cutoff] = [0, -Infinity];
-  yield* forEachRange(counts.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(counts.length, TERMS_PER_STEP, (start, end) => {
     for (let index = start; (index = findNextAtLeast(counts, minCount, index, end)) < end; index++) {
       const term = candidates ? candidates[index] : index;
       if (!isListed(term, counts[index])) continue;

@@ -1,5 +1,5 @@
 import { getRowColumns, getRowCounts } from '../../collections/sparse-table.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { computeChi2Tail } from '../distributions.ts';
 import { computeChi2, createEmpty2x2, fill2x2, type Contingency2x2 } from './contingency-2x2.ts';
 import type { TermTable } from './table.ts';
@@ -48,18 +48,18 @@ function listUpperTailWeights(a: number, b: number, c: number, d: number): numbe
  * returns a lookup function for that group's associations. `table` must contain the complete vocabulary. `extraTest` is
  * the 2×2 table of a phrase, which counts as one more term.
  */
-export function* createQValueFunction(
+export function* createQValueFunctionInSteps(
   table: TermTable,
   group: number,
   extraTest?: Contingency2x2,
 ): Steps<(cells: Contingency2x2) => number> {
-  const testCounts = yield* countTermsByChi2(table, group);
+  const testCounts = yield* countTermsByChi2InSteps(table, group);
   if (extraTest) incrementCount(testCounts, computeChi2(extraTest), 1);
   const qValues = computeQValues(testCounts);
   return (cells) => {
     const qValue = qValues.get(computeChi2(cells));
     if (qValue === undefined)
-      throw new TypeError('Expected an association of the table and group passed to createQValueFunction.');
+      throw new TypeError('Expected an association of the table and group passed to createQValueFunctionInSteps.');
     return qValue;
   };
 }
@@ -82,7 +82,7 @@ export function computeQValues(testCountsByStatistic: ReadonlyMap<number, number
 }
 
 /** Counts terms by their χ² with `group`. For absent terms χ² depends only on df, so they are counted once per df. */
-function* countTermsByChi2(table: TermTable, group: number): Steps<Map<number, number>> {
+function* countTermsByChi2InSteps(table: TermTable, group: number): Steps<Map<number, number>> {
   const { documentCount, documentFrequencies, groupSizes, byGroup } = table;
   const cells = createEmpty2x2();
   const termsByStatistic = new Map<number, number>();
@@ -93,10 +93,10 @@ function* countTermsByChi2(table: TermTable, group: number): Steps<Map<number, n
       terms,
     );
   };
-  if (!termsByFrequency.has(table)) termsByFrequency.set(table, yield* countTermsByFrequency(table));
+  if (!termsByFrequency.has(table)) termsByFrequency.set(table, yield* countTermsByFrequencyInSteps(table));
   const absentTermsByFrequency = new Map(termsByFrequency.get(table));
   const [groupTerms, sharedCounts] = [getRowColumns(byGroup, group), getRowCounts(byGroup, group)];
-  yield* forEachRange(groupTerms.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(groupTerms.length, TERMS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) {
       const frequency = documentFrequencies[groupTerms[index]];
       addTerms(sharedCounts[index], frequency, 1);
@@ -109,9 +109,9 @@ function* countTermsByChi2(table: TermTable, group: number): Steps<Map<number, n
 
 const termsByFrequency = new WeakMap<TermTable, ReadonlyMap<number, number>>();
 
-function* countTermsByFrequency({ documentFrequencies }: TermTable): Steps<Map<number, number>> {
+function* countTermsByFrequencyInSteps({ documentFrequencies }: TermTable): Steps<Map<number, number>> {
   const terms = new Map<number, number>();
-  yield* forEachRange(documentFrequencies.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(documentFrequencies.length, TERMS_PER_STEP, (start, end) => {
     for (const frequency of documentFrequencies.subarray(start, end))
       if (frequency > 0) incrementCount(terms, frequency, 1);
   });

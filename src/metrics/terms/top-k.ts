@@ -1,6 +1,6 @@
 import quickselect from 'quickselect';
-import { sortIndexes } from '../../collections/partial-sort.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { sortIndexesInSteps } from '../../collections/partial-sort.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { getTieTolerance, type Direction } from '../order.ts';
 
 export type CompareIds = (left: number, right: number) => number;
@@ -39,10 +39,10 @@ export class TopK {
 
   *getSortedIds(compareTies: CompareIds): Steps<Int32Array> {
     const ids = this.#ids;
-    const tieClasses = yield* assignTieClasses(this.#keys);
+    const tieClasses = yield* assignTieClassesInSteps(this.#keys);
     const compare: CompareIds = (left, right) =>
       tieClasses[right] - tieClasses[left] || compareTies(ids[left], ids[right]);
-    return (yield* sortIndexes(ids.length, this.#limit, compare)).map((index) => ids[index]);
+    return (yield* sortIndexesInSteps(ids.length, this.#limit, compare)).map((index) => ids[index]);
   }
 
   /**
@@ -68,9 +68,9 @@ export class TopK {
 }
 
 /** Maps each key to an integer that increases with the key and is equal for tied keys. */
-function* assignTieClasses(keys: readonly number[]): Steps<Int32Array> {
+function* assignTieClassesInSteps(keys: readonly number[]): Steps<Int32Array> {
   const distinctKeys = new Set<number>();
-  yield* forEachRange(keys.length, KEYS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(keys.length, KEYS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) distinctKeys.add(keys[index]);
   });
   const sorted = new Float64Array(distinctKeys).sort();
@@ -79,7 +79,7 @@ function* assignTieClasses(keys: readonly number[]): Steps<Int32Array> {
     if (sorted[index] - sorted[index - 1] > getTieTolerance(sorted[index])) classMinima.push(sorted[index]);
   }
   const tieClasses = new Int32Array(keys.length);
-  yield* forEachRange(keys.length, KEYS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(keys.length, KEYS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++) {
       let low = 0;
       let high = classMinima.length;

@@ -117,7 +117,7 @@ async function scoreAllPairs(shared: SharedContext, { runLists, ...spec }: Score
 
   const batches: GroupingBatch[] = [];
   for (const runs of runLists) {
-    const steps = listMissingBatches(runs, (left, right) => !findCell(left, right) || !findCell(right, left));
+    const steps = listMissingBatchesInSteps(runs, (left, right) => !findCell(left, right) || !findCell(right, left));
     batches.push(...(await runSteps(shared.signal, steps)));
   }
   try {
@@ -134,11 +134,11 @@ async function scoreAllPairs(shared: SharedContext, { runLists, ...spec }: Score
     // The cache measures a row when it is requested.
     loadRows();
   }
-  return Promise.all(runLists.map((runs) => runSteps(shared.signal, assembleMatrix(runs, findCell))));
+  return Promise.all(runLists.map((runs) => runSteps(shared.signal, assembleMatrixInSteps(runs, findCell))));
 }
 
 /** Lists each missing pair once. The runs that lack most cells come first, so one changed run makes one batch. */
-function* listMissingBatches(
+function* listMissingBatchesInSteps(
   runs: readonly GroupingRecord[],
   isMissing: (left: GroupingRecord, right: GroupingRecord) => boolean,
 ): Steps<GroupingBatch[]> {
@@ -158,7 +158,7 @@ function* listMissingBatches(
   return batches;
 }
 
-function* assembleMatrix(
+function* assembleMatrixInSteps(
   runs: readonly GroupingRecord[],
   findCell: (reference: GroupingRecord, candidate: GroupingRecord) => PairScore | undefined,
 ): Steps<ScoreMatrix> {

@@ -1,7 +1,7 @@
 // Lists the sets of duplicates, and the groups of their documents.
 import type { PositionList } from '../../collections/position-list.ts';
 import { findLowerBound } from '../../collections/sparse-table.ts';
-import { forEachRange } from '../../common/steps.ts';
+import { forEachRangeInSteps } from '../../common/steps.ts';
 import type { DuplicateSets } from '../../metrics/duplicates/duplicate-sets.ts';
 import type { CountDependencies } from '../../store/change-log.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
@@ -97,7 +97,7 @@ async function selectSets(shared: SharedContext, { threshold, spanning, filter }
     (!codes || hasDifferentCodes(members, codes));
   const listed: number[] = [];
   let documentCount = 0;
-  const steps = forEachRange(offsets.length - 1, SETS_PER_STEP, (start, end) => {
+  const steps = forEachRangeInSteps(offsets.length - 1, SETS_PER_STEP, (start, end) => {
     for (let set = start; set < end; set++) {
       if (!isListed(positions.subarray(offsets[set], offsets[set + 1]))) continue;
       listed.push(set);

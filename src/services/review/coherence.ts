@@ -3,7 +3,7 @@ import { createBadInputError } from '../../common/errors.ts';
 import type { Steps } from '../../common/steps.ts';
 import { computeMean } from '../../metrics/agreement/index.ts';
 import { computeCoherence, type TopTerms } from '../../metrics/groupings/coherence.ts';
-import { rankGroupTerms, type TermTable } from '../../metrics/terms/index.ts';
+import { rankGroupTermsInSteps, type TermTable } from '../../metrics/terms/index.ts';
 import { getFilterPositionsOrAll } from '../counts/filter.ts';
 import type { SharedContext } from '../runtime/corpus-reader.ts';
 import { defineDerivedValue } from '../runtime/derived-value.ts';
@@ -36,11 +36,11 @@ export async function getCoherence(scope: TermScope, topTerms: number, groupInde
   return computeMean(Array.from(coherences).filter((value, index) => index !== noiseIndex && !Number.isNaN(value)));
 }
 
-function* selectTopTerms({ vocabulary }: TermScope, table: TermTable, limit: number): Steps<TopTerms[]> {
+function* selectTopTermsInSteps({ vocabulary }: TermScope, table: TermTable, limit: number): Steps<TopTerms[]> {
   const selection = { limit, compareText: (a: number, b: number): number => vocabulary.terms.compare(a, b) };
   const topTermsByGroup: TopTerms[] = [];
   for (const group of table.groupSizes.keys()) {
-    const { terms } = yield* rankGroupTerms(table, group, 'OVER', { metric: 'LOG_LIKELIHOOD_RATIO' }, selection);
+    const { terms } = yield* rankGroupTermsInSteps(table, group, 'OVER', { metric: 'LOG_LIKELIHOOD_RATIO' }, selection);
     const documentFrequencies = Float64Array.from(terms, (term) => table.documentFrequencies[term]);
     topTermsByGroup.push({ terms, documentFrequencies });
     yield;
@@ -51,7 +51,7 @@ function* selectTopTerms({ vocabulary }: TermScope, table: TermTable, limit: num
 async function computeCoherences(shared: SharedContext, scope: TermScope, limit: number): Promise<Float64Array> {
   const { countEngine, store, corpus, signal } = shared;
   const table = await termTables.get(shared, scope);
-  const topTermsByGroup = await runSteps(signal, selectTopTerms(scope, table, limit));
+  const topTermsByGroup = await runSteps(signal, selectTopTermsInSteps(scope, table, limit));
   const termSets = topTermsByGroup.map(({ terms }) => Array.from(terms)).filter((terms) => terms.length > 1);
   const within = await getFilterPositionsOrAll(shared, getScopeFilter(scope));
   const parts =

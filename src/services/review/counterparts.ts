@@ -1,7 +1,7 @@
 // The group of another grouping that continues each group. One computation serves all groups, in both directions.
 import { createBadInputError, quoteText } from '../../common/errors.ts';
-import { addCounterpartsByTerms, GroupOverlap, NO_COUNTERPART } from '../../metrics/groupings/counterparts.ts';
-import { computeSimilarities } from '../../metrics/groupings/nearest-groups.ts';
+import { addCounterpartsByTermsInSteps, GroupOverlap, NO_COUNTERPART } from '../../metrics/groupings/counterparts.ts';
+import { computeSimilaritiesInSteps } from '../../metrics/groupings/nearest-groups.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { buildContingency } from '../comparisons/contingency.ts';
 import { Filter } from '../counts/filter.ts';
@@ -66,7 +66,7 @@ export async function getCounterpartSimilarity({ origin, group }: Counterpart): 
   const [older, newer] = [origin, group].sort((left, right) => left.grouping.number - right.grouping.number);
   const pair = await loadPair(origin.view, older.grouping, newer.grouping);
   return groupVectorPairs.open(origin.view, pair).useInSteps(function* ([source, target]) {
-    return (yield* computeSimilarities(source, older.index, target))[newer.index];
+    return (yield* computeSimilaritiesInSteps(source, older.index, target))[newer.index];
   });
 }
 
@@ -116,7 +116,7 @@ async function matchGroups(shared: SharedContext, pair: GroupingPair): Promise<C
     .filter(({ side, group }) => counterparts[side][group] === NO_COUNTERPART);
   if (candidates.length > 0) {
     const vectors = await groupVectorPairs.get(shared, pair);
-    await runSteps(shared.signal, addCounterpartsByTerms(vectors, candidates, counterparts));
+    await runSteps(shared.signal, addCounterpartsByTermsInSteps(vectors, candidates, counterparts));
   }
   for (const [row, column] of counterparts[0].entries()) {
     if (column === NO_COUNTERPART) continue;

@@ -1,6 +1,6 @@
 import type { InformationUnit } from '../../metrics/entropy.ts';
 import {
-  computeLikelihoodGains,
+  computeLikelihoodGainsInSteps,
   getMeanLikelihoodGain,
   type LikelihoodGains,
 } from '../../metrics/groupings/likelihood-gain.ts';
@@ -15,7 +15,8 @@ export const likelihoodGains = defineDerivedValue<TermTableSpec, LikelihoodGains
   getInputs: ({ inputs }) => inputs,
   getByteSize: ({ sums }) => 2 * sums.byteLength,
   estimatePeakBytes: (reader, spec) => termTables.estimatePeakBytes(reader, spec),
-  compute: async (shared, spec) => runSteps(shared.signal, computeLikelihoodGains(await termTables.get(shared, spec))),
+  compute: async (shared, spec) =>
+    runSteps(shared.signal, computeLikelihoodGainsInSteps(await termTables.get(shared, spec))),
 });
 
 /** Returns the likelihood gain of the group with index `groupIndex`, or without it of the scope's whole grouping. */

@@ -1,5 +1,9 @@
 import { getByteSize } from '../../collections/sparse-table.ts';
-import { createGroupVectors, listNearestGroups, type GroupVectors } from '../../metrics/groupings/nearest-groups.ts';
+import {
+  createGroupVectorsInSteps,
+  listNearestGroupsInSteps,
+  type GroupVectors,
+} from '../../metrics/groupings/nearest-groups.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
 import type { GroupIndex } from '../groupings/group-index.ts';
@@ -37,7 +41,7 @@ export const groupVectorPairs = defineDerivedValue<VectorArgs, readonly [GroupVe
   compute: async (shared, args) => {
     const tables = await Promise.all(listTableSpecs(shared, args).map((spec) => termTables.get(shared, spec)));
     const createVectors = (side: number, { noise }: GroupIndex): Promise<GroupVectors> =>
-      runSteps(shared.signal, createGroupVectors(tables[side], noise?.index, tables.at(-1)!));
+      runSteps(shared.signal, createGroupVectorsInSteps(tables[side], noise?.index, tables.at(-1)!));
     const { source, target = source } = args;
     const vectors = await createVectors(0, source);
     return [vectors, target.grouping.number === source.grouping.number ? vectors : await createVectors(1, target)];
@@ -54,7 +58,7 @@ export async function getNearestGroups(
   const [source, target] = await Promise.all([getGroupIndex(view, grouping), other && getGroupIndex(view, other)]);
   const nearest = await groupVectorPairs
     .open(view, { source, target, filter })
-    .useInSteps((pair) => listNearestGroups(pair[0], index, pair[1], limit));
+    .useInSteps((pair) => listNearestGroupsInSteps(pair[0], index, pair[1], limit));
   return nearest.map(({ group, similarity }) => ({ group: toGroup(view, (target ?? source).at(group)), similarity }));
 }
 

@@ -1,7 +1,7 @@
 // Lists documents by how well their terms predict their group.
 import { createPositionRange } from '../../collections/position-list.ts';
 import { createBadInputError, quoteText } from '../../common/errors.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { TopK } from '../../metrics/terms/top-k.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { Filter } from '../counts/filter.ts';
@@ -60,7 +60,7 @@ export async function listPredictions(
     const isRare = (position: number): boolean =>
       subset === 'MISMATCHED' && groupSizes[ownGroups[position]] < MIN_LEARNABLE_GROUP_SIZE;
     const ids = new Int32Array(Math.min(positions.length, offset + length));
-    const leading = yield* sortByMargin(
+    const leading = yield* sortByMarginInSteps(
       positions.filter((position) => !isRare(position)),
       margins,
       'DESC',
@@ -69,7 +69,7 @@ export async function listPredictions(
     ids.set(leading);
     if (leading.length < ids.length)
       ids.set(
-        yield* sortByMargin(positions.filter(isRare), margins, 'DESC', ids.length - leading.length),
+        yield* sortByMarginInSteps(positions.filter(isRare), margins, 'DESC', ids.length - leading.length),
         leading.length,
       );
     const items = Array.from(ids.subarray(offset), (position) => ({
@@ -97,7 +97,7 @@ export async function listRepresentativeDocuments(group: Group, filter: Filter, 
     const singleLabelMembers = members.filter((position) => ownGroups[position] === index);
     // The classifier has no score for the noise cluster.
     if (!hasOtherGroup || index === noiseIndex) return singleLabelMembers.slice(0, limit);
-    return yield* sortByMargin(
+    return yield* sortByMarginInSteps(
       singleLabelMembers.filter((position) => bestGroups[position] >= 0),
       margins,
       'ASC',
@@ -108,14 +108,14 @@ export async function listRepresentativeDocuments(group: Group, filter: Filter, 
 }
 
 /** Ties are in corpus order. */
-function* sortByMargin(
+function* sortByMarginInSteps(
   positions: Int32Array,
   margins: Float64Array,
   direction: 'ASC' | 'DESC',
   limit: number,
 ): Steps<Int32Array> {
   const top = new TopK(direction, limit, positions.length);
-  yield* forEachRange(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
     for (const position of positions.subarray(start, end)) top.add(position, margins[position]);
   });
   return yield* top.getSortedIds((a, b) => a - b);

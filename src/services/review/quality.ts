@@ -1,10 +1,14 @@
 // The separability and quality of one grouping. The sample's term vectors are read once for all groupings.
 import type { PositionList } from '../../collections/position-list.ts';
 import { findLowerBound } from '../../collections/sparse-table.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import { getMeanLikelihoodGain } from '../../metrics/groupings/likelihood-gain.ts';
 import { NaiveBayesClassifier } from '../../metrics/groupings/naive-bayes.ts';
-import { computeQuality, SEPARABILITY_SAMPLE_SIZE, selectSeparabilitySample } from '../../metrics/groupings/quality.ts';
+import {
+  computeQuality,
+  SEPARABILITY_SAMPLE_SIZE,
+  selectSeparabilitySampleInSteps,
+} from '../../metrics/groupings/quality.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import type { TermVectorBlock } from '../../store/counting/count-engine.ts';
 import { getPostingCount } from '../../store/scan-batches.ts';
@@ -42,7 +46,10 @@ const samples = defineDerivedValue<Filter, Sample>({
     (LOAD_BYTES_PER_POSTING * getPostingCount(corpus) * SEPARABILITY_SAMPLE_SIZE) /
     Math.max(SEPARABILITY_SAMPLE_SIZE, corpus.documentCount),
   compute: async (shared, filter) => {
-    const positions = await runSteps(shared.signal, selectSeparabilitySample(await getFilterPositions(shared, filter)));
+    const positions = await runSteps(
+      shared.signal,
+      selectSeparabilitySampleInSteps(await getFilterPositions(shared, filter)),
+    );
     return { positions, blocks: await Array.fromAsync(shared.countEngine.listTermVectors(shared.store, positions)) };
   },
 });
@@ -74,7 +81,8 @@ async function measureQuality(shared: SharedContext, spec: TermTableSpec): Promi
     readOwnGroups(shared, groups, sample.positions),
   ]);
   const classifier = await runSteps(shared.signal, NaiveBayesClassifier.train(table, groups.noise?.index));
-  const separability = (await runSteps(shared.signal, countHits(classifier, sample, ownGroups))) / ownGroups.length;
+  const separability =
+    (await runSteps(shared.signal, countHitsInSteps(classifier, sample, ownGroups))) / ownGroups.length;
   const gain = getMeanLikelihoodGain(gains, undefined);
   return { separability, quality: gain === null ? null : computeQuality(gain, separability) };
 }
@@ -94,10 +102,10 @@ async function readOwnGroups(
 }
 
 /** Counts the documents of `sample` that `classifier` returns to their own group. */
-function* countHits(classifier: NaiveBayesClassifier, sample: Sample, ownGroups: Int32Array): Steps<number> {
+function* countHitsInSteps(classifier: NaiveBayesClassifier, sample: Sample, ownGroups: Int32Array): Steps<number> {
   let hitCount = 0;
   for (const { positions, offsets, terms } of sample.blocks) {
-    yield* forEachRange(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
+    yield* forEachRangeInSteps(positions.length, DOCUMENTS_PER_STEP, (start, end) => {
       for (let index = start; index < end; index++) {
         const ownGroup = ownGroups[findLowerBound(sample.positions, positions[index])];
         if (classifier.predictsOwnGroup(terms.subarray(offsets[index], offsets[index + 1]), ownGroup)) hitCount++;

@@ -1,7 +1,7 @@
 // The groups that are more or less frequent in one set of documents than in another.
 import { createBadInputError, quoteText } from '../../common/errors.ts';
 import { computeStableSum } from '../../metrics/entropy.ts';
-import { listGroupShifts, type GroupShift as Shift } from '../../metrics/groupings/shifts.ts';
+import { listGroupShiftsInSteps, type GroupShift as Shift } from '../../metrics/groupings/shifts.ts';
 import type { GroupingRecord } from '../../store/catalog.ts';
 import { getDocumentCounts } from '../counts/tables.ts';
 import { resolveFilter, type DocumentFilter } from '../documents/document-filter.ts';
@@ -38,6 +38,6 @@ export async function listShifts(view: CorpusView, grouping: GroupingRecord, arg
       `Expected the baseline to have ${subject}, but ${args.baseline ? '`baseline` matches none outside `where`' : '`where` matches them all'}.`,
     );
   }
-  const shifts = await runSteps(view.signal, listGroupShifts(foreground, background, args.first));
+  const shifts = await runSteps(view.signal, listGroupShiftsInSteps(foreground, background, args.first));
   return shifts.map((shift) => ({ ...shift, group: toGroup(view, groups.at(shift.group)) }));
 }

@@ -1,9 +1,9 @@
 // Compares the vocabularies of two groups.
 import pLimit from 'p-limit';
 import { getCount, getRowColumns } from '../../collections/sparse-table.ts';
-import { forEachRange, type Steps } from '../../common/steps.ts';
+import { forEachRangeInSteps, type Steps } from '../../common/steps.ts';
 import {
-  listTopContributions,
+  listTopContributionsInSteps,
   pairVocabularies,
   type Contribution,
   type TermTable,
@@ -64,7 +64,7 @@ export async function listContributions(
 ): Promise<(Contribution & { text: string })[]> {
   const contributions = await runSteps(
     signal,
-    listTopContributions(pair, (a, b) => terms.compare(a, b), limit),
+    listTopContributionsInSteps(pair, (a, b) => terms.compare(a, b), limit),
   );
   return contributions.map((contribution) => ({ ...contribution, text: terms.at(contribution.term) }));
 }
@@ -74,13 +74,13 @@ async function getGroupOccurrences(view: CorpusView, { grouping, code, index }: 
   if (!scope.occurrenceTable.isActive && tryReserveSingleRowCount(view, scope, occurrenceTables, code)) {
     return loadSingleGroupOccurrences(view, scope, code);
   }
-  return scope.occurrenceTable.useInSteps((table) => extractOccurrences(table, index));
+  return scope.occurrenceTable.useInSteps((table) => extractOccurrencesInSteps(table, index));
 }
 
-function* extractOccurrences({ byGroup, occurrences }: TermTable, groupIndex: number): Steps<GroupOccurrences> {
+function* extractOccurrencesInSteps({ byGroup, occurrences }: TermTable, groupIndex: number): Steps<GroupOccurrences> {
   const terms = getRowColumns(byGroup, groupIndex).slice();
   const counts = new Float64Array(terms.length);
-  yield* forEachRange(terms.length, TERMS_PER_STEP, (start, end) => {
+  yield* forEachRangeInSteps(terms.length, TERMS_PER_STEP, (start, end) => {
     for (let index = start; index < end; index++)
       counts[index] = getCount(occurrences!.byTerm, terms[index], groupIndex);
   });

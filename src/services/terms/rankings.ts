@@ -4,8 +4,8 @@ import type { Steps } from '../../common/steps.ts';
 import {
   ASSOCIATION_METRICS,
   checkTermOrder,
-  rankGroupTerms,
-  rankTerms,
+  rankGroupTermsInSteps,
+  rankTermsInSteps,
   TERM_METRICS,
   type AssociationOrder,
   type Ranking,
@@ -19,7 +19,7 @@ import { runSteps } from '../runtime/run-steps.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
 import type { TermScope } from './term-scope.ts';
 import { occurrenceTables, termTables } from './term-table.ts';
-import { createAssociation, createTerms, type Association, type Term } from './term.ts';
+import { createAssociation, createTermsInSteps, type Association, type Term } from './term.ts';
 
 interface TermListArgs {
   readonly filter?: TermFilter | null;
@@ -68,7 +68,7 @@ export async function listTerms(
     scope,
     tables: TERM_METRICS[order.metric].needsOccurrences ? occurrenceTables : termTables,
     args: [filter, order],
-    rank: (table, limit) => rankTerms(table, order, { ...selectTerms(table), limit }),
+    rank: (table, limit) => rankTermsInSteps(table, order, { ...selectTerms(table), limit }),
   });
 }
 
@@ -85,7 +85,7 @@ export async function listGroupTerms(
     args: [filter, orderBy, representation, groupIndex],
     *rank(table, limit) {
       if (table.groupSizes[groupIndex] === 0) return { terms: new Int32Array(), countAll: createConstantFunction(0) };
-      return yield* rankGroupTerms(table, groupIndex, representation, orderBy, { ...selectTerms(table), limit });
+      return yield* rankGroupTermsInSteps(table, groupIndex, representation, orderBy, { ...selectTerms(table), limit });
     },
   });
   return { ...page, items: page.items.map((term) => createAssociation(term, groupIndex)) };
@@ -102,7 +102,7 @@ async function listRankedTerms({ offset, length }: PageRange, spec: RankingSpec)
   const prefix = offset === 0 ? undefined : await rankingPrefixes.get(scope.view, { ...spec, limit });
   return tables.open(scope.view, scope).useInSteps(function* (table, isRetained) {
     const ranking = prefix ?? (yield* rank(table, length));
-    const items = yield* createTerms(scope, table, isRetained, ranking.terms.subarray(offset, offset + length));
+    const items = yield* createTermsInSteps(scope, table, isRetained, ranking.terms.subarray(offset, offset + length));
     const countAll = isRetained ? ranking.countAll : createConstantFunction(ranking.countAll());
     return { items, countAll, ranking: { ids: ranking.terms, version: scope.version } };
   });

@@ -1,13 +1,13 @@
 // Ranks the terms that co-occur with a term.
 import pLimit from 'p-limit';
 import { getColumnTotals } from '../../collections/sparse-table.ts';
-import { rankRelatedTerms, type RelatedTerm as RelatedTermScores } from '../../metrics/terms/index.ts';
+import { rankRelatedTermsInSteps, type RelatedTerm as RelatedTermScores } from '../../metrics/terms/index.ts';
 import { getTermCounts } from '../counts/tables.ts';
 import { memoizePerRequest } from '../runtime/corpus-view.ts';
 import { restrictToTerm } from './query-terms.ts';
 import { resolveTermFilter, type TermFilter } from './term-filter.ts';
 import { getScopeFilter } from './term-scope.ts';
-import { createTerms, type Term } from './term.ts';
+import { createTermsInSteps, type Term } from './term.ts';
 
 export interface RelatedTerm extends Omit<RelatedTermScores, 'term'> {
   readonly term: Term;
@@ -30,11 +30,11 @@ export async function listRelatedTerms(
   return getLimiter(view)(async () => {
     const cooccurrences = await getTermCounts(view, undefined, 'documents', containingTerm);
     return scope.termTable.useInSteps(function* (table, isRetained) {
-      const related = yield* rankRelatedTerms(table, subject, getColumnTotals(cooccurrences), {
+      const related = yield* rankRelatedTermsInSteps(table, subject, getColumnTotals(cooccurrences), {
         ...selectTerms(table),
         limit,
       });
-      const terms = yield* createTerms(
+      const terms = yield* createTermsInSteps(
         scope,
         table,
         isRetained,

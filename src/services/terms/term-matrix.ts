@@ -50,7 +50,7 @@ export async function getTermMatrix(
   const columnByGroup = new Int32Array(sizes.length);
   groupIndexes.forEach((index, column) => (columnByGroup[index] = column));
 
-  function* copyRows({ byTerm }: TermTable): Steps<void> {
+  function* copyRowsInSteps({ byTerm }: TermTable): Steps<void> {
     for (const [row, term] of terms.entries()) {
       if (row % ROWS_PER_STEP === 0) yield;
       if (typeof term !== 'number') continue;
@@ -59,7 +59,7 @@ export async function getTermMatrix(
     }
   }
 
-  if (terms.some((term) => typeof term === 'number')) await scope.termTable.useInSteps(copyRows);
+  if (terms.some((term) => typeof term === 'number')) await scope.termTable.useInSteps(copyRowsInSteps);
   // One pass over the texts finds all phrases. The filters below read its results from the cache.
   await phrasePostings.getMany(
     view,

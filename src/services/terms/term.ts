@@ -5,7 +5,7 @@ import { createBadInputError, quoteText } from '../../common/errors.ts';
 import { runToCompletion, type Steps } from '../../common/steps.ts';
 import { formatCount } from '../../common/text-format.ts';
 import {
-  createQValueFunction,
+  createQValueFunctionInSteps,
   getAssociation,
   listAssociations,
   type Association as AssociationCells,
@@ -36,12 +36,18 @@ export interface Association {
 }
 
 const getQValueFunction = memoizePerRequest(
-  (_, { termTable }: TermScope, group: number) => termTable.useInSteps((table) => createQValueFunction(table, group)),
+  (_, { termTable }: TermScope, group: number) =>
+    termTable.useInSteps((table) => createQValueFunctionInSteps(table, group)),
   (_, { key }, group) => `${key}/${group}`,
 );
 
 /** Creates the terms for `ids`. Unless `table` is retained, their rows are copied so that it can be freed. */
-export function* createTerms(scope: TermScope, table: TermTable, isRetained: boolean, ids: Int32Array): Steps<Term[]> {
+export function* createTermsInSteps(
+  scope: TermScope,
+  table: TermTable,
+  isRetained: boolean,
+  ids: Int32Array,
+): Steps<Term[]> {
   if (isRetained) return [...ids].map((id) => ({ scope, ref: id, table, row: id }));
   const byTerm = yield* selectRowsInSteps(table.byTerm, ids);
   const subtable: TermTable = {
@@ -67,7 +73,7 @@ export async function findTermInScope(
     typeof ref !== 'number' || (!scope.termTable.isActive && tryReserveSingleRowCount(view, scope, termTables, ref))
       ? { scope, ref, table: await loadSingleTermTable(view, scope, ref), row: 0 }
       : await scope.termTable.use(
-          (table, isRetained) => runToCompletion(createTerms(scope, table, isRetained, Int32Array.of(ref)))[0],
+          (table, isRetained) => runToCompletion(createTermsInSteps(scope, table, isRetained, Int32Array.of(ref)))[0],
         );
   if (term.table.documentFrequencies[term.row] > 0) return term;
   if (args.by == null && scope.groups) await rejectExcludedTerm(scope, ref);
@@ -96,7 +102,7 @@ export function listTopAssociations(term: Term, limit: number): Association[] {
 
 export async function getQValue({ term: { scope, ref }, cells }: Association): Promise<number> {
   if (typeof ref !== 'number')
-    return (await scope.termTable.useInSteps((table) => createQValueFunction(table, cells.group, cells)))(cells);
+    return (await scope.termTable.useInSteps((table) => createQValueFunctionInSteps(table, cells.group, cells)))(cells);
   return (await getQValueFunction(scope.view, scope, cells.group))(cells);
 }
 
