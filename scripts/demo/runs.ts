@@ -34,7 +34,13 @@ export function buildRuns(texts: string[]): Run[] {
       const { clusters } = kmeans(points, k, { seed });
       return buildRun(`kmeans-${k}-seed${seed}`, 'kmeans', { k, seed }, `k-means++ on ${EMBEDDING}.`, clusters);
     }),
-    buildRun('random-5', 'random', { k: 5, seed: 0 }, 'A baseline: each passage is put in a cluster at random.', randomClusters),
+    buildRun(
+      'random-5',
+      'random',
+      { k: 5, seed: 0 },
+      'A baseline: each passage is put in a cluster at random.',
+      randomClusters,
+    ),
     buildRun('ward-10', 'ward', { k: 10 }, `Ward's linkage on ${EMBEDDING}.`, clusterByWard(distances, 10)),
     buildRun('dbscan', 'dbscan', { eps: 0.55, min_samples: 15 }, `DBSCAN on ${EMBEDDING}.`, denseClusters),
   ].map(({ header, clusters }) => ({

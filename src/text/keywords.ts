@@ -59,7 +59,9 @@ function extendTerm(sample: TextSample, term: Occurrences, stopWords: ReadonlySe
   let phrases = sample.listExtensions(term, minDocumentCount);
   for (let length = 2; length <= MAX_KEYWORD_WORDS; length++) {
     const extensions = phrases.map((phrase) => sample.listExtensions(phrase, minDocumentCount));
-    const complete = phrases.filter((phrase, index) => hasContentEnds(phrase) && !extensions[index].some(hasContentEnds));
+    const complete = phrases.filter(
+      (phrase, index) => hasContentEnds(phrase) && !extensions[index].some(hasContentEnds),
+    );
     longest = complete.sort((a, b) => b.documentCount - a.documentCount || a.starts[0] - b.starts[0])[0] ?? longest;
     // A phrase can be reached from both of its ends.
     phrases = [...new Map(extensions.flat().map((phrase) => [phrase.starts[0], phrase])).values()];

@@ -156,7 +156,7 @@ describe('rankings', () => {
           shuffles.map((counts) => [...counts, inLargest]),
         );
         for (const order of ordersWithoutOccurrences) {
-          const { terms } = runToCompletion(metrics.rankTerms(table, order, { compareText: compareIds }));
+          const { terms } = runToCompletion(metrics.rankTermsInSteps(table, order, { compareText: compareIds }));
           expect([order.metric, ...terms]).toEqual([order.metric, ...shuffles.keys()]);
         }
       }),
@@ -178,7 +178,7 @@ describe('rankings', () => {
     for (const order of ordersWithoutOccurrences) {
       for (const direction of ['ASC', 'DESC']) {
         const rankWithLimit = (limit) =>
-          runToCompletion(metrics.rankTerms(table, { ...order, direction }, { compareText: compareIds, limit }));
+          runToCompletion(metrics.rankTermsInSteps(table, { ...order, direction }, { compareText: compareIds, limit }));
         const { terms } = rankWithLimit(undefined);
         for (const limit of [0, 1, 30, 400, 5000])
           expect([rankWithLimit(limit).terms, rankWithLimit(limit).countAll()]).toEqual([
@@ -191,7 +191,7 @@ describe('rankings', () => {
       for (const group of needsOccurrences ? [] : [0, 2, 5]) {
         const rankWithLimit = (limit) =>
           runToCompletion(
-            metrics.rankGroupTerms(
+            metrics.rankGroupTermsInSteps(
               table,
               group,
               'OVER',

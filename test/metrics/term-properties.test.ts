@@ -92,7 +92,7 @@ test('every score of an association agrees with the reference', async () => {
     fc.property(scopes, scoreOptions, fc.nat(), ({ table, reference }, options, groupChoice) => {
       const name = reference.groups[groupChoice % reference.groups.length];
       const group = GROUPS.indexOf(name);
-      const getQValue = runToCompletion(metrics.createQValueFunction(table, group));
+      const getQValue = runToCompletion(metrics.createQValueFunctionInSteps(table, group));
       for (const { term, expected: expectedTerm } of listTermsInScope(reference)) {
         const actual = metrics.getAssociation(table, term, group);
         const expected = expectedTerm.association({ group: name });
@@ -131,7 +131,7 @@ test('terms are ranked as the reference ranks them, by every metric', async () =
           if (metric === 'MI_AVG') orderBy.smoothing ||= 0.5;
           const expected = reference.terms({ filter, orderBy }).map(({ text }) => text);
           const { terms, countAll } = runToCompletion(
-            metrics.rankTerms(table, orderBy, createSelection(filter, limit)),
+            metrics.rankTermsInSteps(table, orderBy, createSelection(filter, limit)),
           );
           expect([metric, countAll(), toTexts(terms)]).toEqual([metric, expected.length, expected.slice(0, limit)]);
         }
@@ -159,7 +159,7 @@ test("a group's terms are ranked as the reference ranks them, by every metric", 
           const orderBy = { ...options, metric, direction };
           const expected = reference.groupTerms(name, { filter, representation, orderBy }).map(({ term }) => term.text);
           const { terms, countAll } = runToCompletion(
-            metrics.rankGroupTerms(
+            metrics.rankGroupTermsInSteps(
               table,
               GROUPS.indexOf(name),
               representation,
@@ -188,7 +188,7 @@ test("a term's associations and related terms come in the reference's order", as
         const shared = TEXTS.map((text) => expected.documents.filter(({ tokens }) => tokens.includes(text)).length);
         const subject = { id: term, frequency: expected.documents.length };
         expect(
-          runToCompletion(metrics.rankRelatedTerms(table, subject, shared, createSelection(filter, limit))),
+          runToCompletion(metrics.rankRelatedTermsInSteps(table, subject, shared, createSelection(filter, limit))),
         ).toEqual(
           expected
             .related({ filter })
@@ -213,7 +213,7 @@ test('with no grouping, only counts have scores, and other orders fall back on d
       const reference = createNaiveTermScope(documents, false);
       for (const [metric, { field }] of Object.entries(metrics.TERM_METRICS)) {
         const orderBy = { metric, smoothing: 1 };
-        const { terms } = runToCompletion(metrics.rankTerms(table, orderBy, { compareText }));
+        const { terms } = runToCompletion(metrics.rankTermsInSteps(table, orderBy, { compareText }));
         expect(Array.from(terms, (term) => [TEXTS[term], metrics.scoreTerm(metric, table, term)])).toEqual(
           reference.terms({ orderBy }).map((term) => [term.text, term[field]]),
         );
@@ -242,7 +242,7 @@ test('divergences and their contributions agree with the reference', async () =>
       for (const field of ['kl', 'symmetricKl', 'crossEntropy', 'jensenShannon']) {
         expectClose(field, metrics.scoreDivergence(field, pair, options), expected[field](options));
       }
-      expect(runToCompletion(metrics.listTopContributions(pair, compareText, limit))).toEqual(
+      expect(runToCompletion(metrics.listTopContributionsInSteps(pair, compareText, limit))).toEqual(
         expected.contributions.slice(0, limit).map((contribution) => ({
           term: TEXTS.indexOf(contribution.text),
           probability: expect.closeTo(contribution.probability, 12),

@@ -11,7 +11,11 @@ function listWindows(corpus: Corpus, document: Document) {
   const isJoined = (left, right) =>
     /^(-|( ?\p{L}| ?\p{N}){0,12} ?)$/u.test(stripped.slice(left.end, right.start).normalize('NFKC'));
   return words
-    .flatMap((_, first) => [1, 2, 3, 4, 5].filter((length) => first + length <= words.length).map((length) => words.slice(first, first + length)))
+    .flatMap((_, first) =>
+      [1, 2, 3, 4, 5]
+        .filter((length) => first + length <= words.length)
+        .map((length) => words.slice(first, first + length)),
+    )
     .filter((window) => window.slice(1).every((word, index) => isJoined(window[index], word)))
     .map((window) => ({
       document,
@@ -32,17 +36,21 @@ export function listNaiveKeywords(corpus: Corpus, members: Document[], terms: st
   }));
   const includes = (phrase, text) => ` ${phrase.text} `.includes(` ${text} `);
   const hasContentEnds = ({ tokens }) => !stopWords.includes(tokens[0]) && !stopWords.includes(tokens.at(-1));
-  const toStem = (word) => (corpus.analyzer.stemmer ? word : stem(corpus.analyzer.language === 'tr' ? 'tr' : 'en', word));
+  const toStem = (word) =>
+    corpus.analyzer.stemmer ? word : stem(corpus.analyzer.language === 'tr' ? 'tr' : 'en', word);
 
   const keywords: string[] = [];
   const usedStems = new Set<string>();
   for (const term of terms.filter((text) => !text.includes(' '))) {
     const single = phrases.find(({ text }) => text === term)!;
     const frequent = phrases.filter(
-      (phrase) => includes(phrase, term) && phrase.documentCount >= 3 && phrase.documentCount > single.documentCount / 2,
+      (phrase) =>
+        includes(phrase, term) && phrase.documentCount >= 3 && phrase.documentCount > single.documentCount / 2,
     );
     const isFragment = ({ text, words }) =>
-      frequent.some((other) => other.words.length === words.length + 1 && includes(other, text) && hasContentEnds(other));
+      frequent.some(
+        (other) => other.words.length === words.length + 1 && includes(other, text) && hasContentEnds(other),
+      );
     const [keyword = single] = frequent
       .filter((phrase) => phrase.words.length <= 4 && hasContentEnds(phrase) && !isFragment(phrase))
       .sort((left, right) => right.words.length - left.words.length || right.documentCount - left.documentCount);
