@@ -56,7 +56,7 @@ export async function* createFirstLeaderboardJobs(fixture: Fixture): AsyncGenera
       await server.stop();
       await server.start();
     },
-    measure: measure,
+    measure,
     peers: [{ name: 'Half of the default timeout', target: 1, measure: async () => ({ value, output: undefined }) }],
   });
   yield createJob(`The first leaderboard without labels of ${sweep.size}`, () => measureLeaderboard(fixture));

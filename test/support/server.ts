@@ -68,7 +68,9 @@ export class TestServer {
   }
 
   async start() {
-    const child = spawn(process.execPath, this.#command, { cwd: this.#directory, env: this.env });
+    const { TEST_NODE_FLAG } = process.env;
+    const args = TEST_NODE_FLAG ? [TEST_NODE_FLAG, ...this.#command] : this.#command;
+    const child = spawn(process.execPath, args, { cwd: this.#directory, env: this.env });
     this.#child = child;
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.log += text;
