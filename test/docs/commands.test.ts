@@ -9,10 +9,11 @@ import { BIN, startServer } from '../support/server.ts';
 import { createTemporaryDirectory } from '../support/temporary-directory.ts';
 import { extractCommandBlocks, matchesOutput } from './pages.ts';
 
-const ARTICLES = ['goal match team', 'team wins match', 'vote party election', 'party wins election'];
+/** The last is labelled as sport, so that it is a suspected mislabel. */
+const ARTICLES = ['goal match team', 'team wins match', 'vote party election', 'party wins election', 'election vote'];
 /** The files that the pages ask the reader to bring. */
 const INPUT_FILES = {
-  'articles.csv': `id,label,text\n${ARTICLES.map((article, index) => `a${index},${index < 2 ? 'sport' : 'politics'},${article}\n`).join('')}`,
+  'articles.csv': `id,label,text\n${ARTICLES.map((article, index) => `a${index},${index % 4 < 2 ? 'sport' : 'politics'},${article}\n`).join('')}`,
   'new-passages.csv': 'id,text\nnew-1,The treaty with Spain was ratified.\nnew-2,We will cut taxes and the deficit.\n',
 };
 

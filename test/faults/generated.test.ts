@@ -173,8 +173,16 @@ describe('heavy queries under a heap limit', () => {
         }
       }
       await Promise.all(Array.from({ length: CLIENT_COUNT }, runClient));
+      // Whether a generated query reaches a limit before its timeout depends on the machine. This one always does.
+      const tokenFields = 'a: tokens b: tokens c: tokens d: tokens e: tokens';
+      const oversized = await sendQuery(
+        server,
+        `{ corpus(name: "heavy") { documents(first: 1000) { nodes { ${tokenFields} } } } }`,
+      );
+      outcomes.add(oversized.code);
 
       expectNoFailures(server, failures);
+      expect(outcomes).not.toContain('GRAPHQL_VALIDATION_FAILED');
       expect([...outcomes]).toEqual(expect.arrayContaining(['result', 'LIMIT_EXCEEDED']));
       expect(await getDocumentCounts(server)).toHaveProperty('heavy');
     },
