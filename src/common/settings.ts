@@ -51,7 +51,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     host: readText('HOST') ?? '127.0.0.1',
     port: readInteger('PORT', 4000, 0, 65_535),
     dataDir: resolve(readText('DATA_DIR') ?? 'corpuscope-data'),
-    databaseUrl,
+    databaseUrl: databaseUrl && toExplicitSslMode(databaseUrl),
     countEngine: readChoice('COUNT_ENGINE', COUNT_ENGINES),
     cacheDir: cacheDir && resolve(cacheDir),
     writeToken: readText('WRITE_TOKEN'),
@@ -68,4 +68,10 @@ function parseOrigin(text: string): string {
   throw createBadInputError(
     `CORS_ORIGINS must list origins such as https://tools.example.com, not ${quoteText(text)}.`,
   );
+}
+
+/** `pg` reads three SSL modes as `verify-full`, and warns that its next major version will verify less. */
+function toExplicitSslMode(url: string): string {
+  if (/[?&]uselibpqcompat=true\b/.test(url)) return url;
+  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full');
 }

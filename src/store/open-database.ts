@@ -15,13 +15,7 @@ const CERTIFICATE_ERROR_CODE = /CERT|^UNABLE_TO_VERIFY_LEAF_SIGNATURE$/;
 
 /** Connects and migrates. For the embedded database, the caller must hold the lock on `dataDir`. */
 export function openDatabase({ databaseUrl, dataDir }: Settings, log: Logger): Promise<Database> {
-  return databaseUrl ? openServerDatabase(toExplicitSslMode(databaseUrl), log) : openEmbeddedDatabase(dataDir);
-}
-
-/** `pg` reads three SSL modes as `verify-full`, and warns that its next major version will verify less. */
-function toExplicitSslMode(url: string): string {
-  if (/[?&]uselibpqcompat=true\b/.test(url)) return url;
-  return url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)\b/, 'verify-full');
+  return databaseUrl ? openServerDatabase(databaseUrl, log) : openEmbeddedDatabase(dataDir);
 }
 
 async function openEmbeddedDatabase(dataDir: string): Promise<Database> {
