@@ -4,6 +4,7 @@ import { build } from 'esbuild';
 import { execSync } from 'node:child_process';
 import { globSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { collectLicences } from './licences.ts';
 
 const VENDOR_DIRECTORY = 'dist/vendor';
@@ -34,7 +35,8 @@ for (const file of globSync('dist/**/*.js')) redirectImports(file);
 const bundledFiles: string[] = [];
 for (const [specifier, outfile] of bundlesBySpecifier) {
   const { metafile } = await build({
-    entryPoints: [specifier],
+    // esbuild would resolve an entry point as `require` does.
+    entryPoints: [fileURLToPath(import.meta.resolve(specifier))],
     outfile,
     bundle: true,
     platform: 'node',
