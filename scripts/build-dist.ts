@@ -35,8 +35,8 @@ for (const file of globSync('dist/**/*.js')) redirectImports(file);
 const bundledFiles: string[] = [];
 for (const [specifier, outfile] of bundlesBySpecifier) {
   const { metafile } = await build({
-    // esbuild would resolve an entry point as `require` does.
-    entryPoints: [fileURLToPath(import.meta.resolve(specifier))],
+    // Node resolves Prisma's runtime to its CommonJS build, whose named exports a bundle would lose.
+    entryPoints: [fileURLToPath(import.meta.resolve(specifier)).replace(/(?<=runtime.client\.)js$/, 'mjs')],
     outfile,
     bundle: true,
     platform: 'node',
