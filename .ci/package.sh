@@ -17,9 +17,9 @@ test_global_install() {
   command=$(grep '^npm install --global' "$checkout/README.md")
   echo "Running $command"
   git clone --quiet "$checkout" "$home/corpuscope"
-  ((EUID)) || { chown -R nobody "$home" && run_as_user=(runuser -u nobody --); }
+  ((EUID)) || { chown -R nobody "$home" && run_as_user=(setpriv --reuid=nobody --regid=nogroup --clear-groups); }
   "${run_as_user[@]}" env -C "$home/corpuscope" HOME="$home" npm_config_registry="$(npm config get registry)" bash -ec "$command"
-  test_executable "${run_as_user[@]}" env -C "$home" "$home/.local/bin/corpuscope"
+  test_executable "${run_as_user[@]}" env -C "$home" HOME="$home" "$home/.local/bin/corpuscope"
 }
 
 test_as_dependency() {
