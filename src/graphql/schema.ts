@@ -52,34 +52,26 @@ function createSchema(): GraphQLSchema {
     if (!isObjectType(type) || isIntrospectionType(type)) continue;
     for (const field of Object.values(type.getFields())) field.resolve = wrapResolver(field);
   }
-  wrapIntrospectionResolvers(executableSchema);
-  completeAsScalar(executableSchema, SCALAR_MATRIX_FIELD);
+  substituteExecutedFields(executableSchema);
   return executableSchema;
 }
 
-/** graphql-js shares `__typename` and the introspection fields among all schemas, so the executor gets wrapped copies. */
-function wrapIntrospectionResolvers(target: GraphQLSchema): void {
+/**
+ * Gives the executor modified copies of two kinds of field. `__typename` and the introspection fields, which graphql-js
+ * shares among all schemas, get wrapped resolvers. The matrix of integers gets a scalar type, so that its values are not
+ * completed one by one: its resolver has charged it by its declared type, which is also the one that introspection shows.
+ */
+function substituteExecutedFields(target: GraphQLSchema): void {
+  const [matrixTypeName, matrixFieldName] = SCALAR_MATRIX_FIELD.split('.');
+  const matrixType = new GraphQLNonNull(new GraphQLScalarType({ name: 'Matrix' }));
   const getField = target.getField.bind(target);
   const copies = new Map<GraphQLField, GraphQLField>();
   target.getField = (parentType, name) => {
     const field = getField(parentType, name);
-    if (!field || !(name.startsWith('__') || parentType.name.startsWith('__'))) return field;
-    return copies.getOrInsertComputed(field, () => Object.create(field, { resolve: { value: wrapResolver(field) } }));
-  };
-}
-
-/**
- * Makes the executor return a matrix of integers as it is, instead of completing each value. The wrapped resolver has
- * charged it to the response budget by its declared type, which is also the one that introspection shows.
- */
-function completeAsScalar(target: GraphQLSchema, coordinate: string): void {
-  const [typeName, fieldName] = coordinate.split('.');
-  const getField = target.getField.bind(target);
-  const type = new GraphQLNonNull(new GraphQLScalarType({ name: 'Matrix' }));
-  let copy: GraphQLField | undefined;
-  target.getField = (parentType, name) => {
-    const field = getField(parentType, name);
-    if (name !== fieldName || parentType.name !== typeName) return field;
-    return (copy ??= Object.create(field!, { type: { value: type } }) as GraphQLField);
+    const isMatrix = name === matrixFieldName && parentType.name === matrixTypeName;
+    if (!field || !(isMatrix || name.startsWith('__') || parentType.name.startsWith('__'))) return field;
+    return copies.getOrInsertComputed(field, () =>
+      Object.create(field, isMatrix ? { type: { value: matrixType } } : { resolve: { value: wrapResolver(field) } }),
+    );
   };
 }
